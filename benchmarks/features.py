@@ -15,7 +15,6 @@ from pathlib import Path
 from statistics import mean, median
 
 import numpy as np
-from corras_cli.evaluation.results import summarise
 from harness import CORRAS, print_header, print_row, timed
 
 from corras_cli import Scenario, Settings, cross_validate, load_scenario
@@ -110,9 +109,10 @@ def peak_mib(*command: object) -> float:
 
 
 def print_quality(title: str, scenario: Scenario, seeds: int) -> None:
-    reports = [summarise(cross_validate(scenario, Settings(seed=seed))) for seed in range(seeds)]
-    gaps = (mean(r[key]["gap_closed"] for r in reports) for key in ("top_pick", "schedule"))
-    print_row(title, *gaps, mean(report["kendall_tau"] for report in reports))
+    results = [cross_validate(scenario, Settings(seed=seed)) for seed in range(seeds)]
+    rows = "top_pick", "schedule"
+    gaps = (mean(one.gap_closed(one.outcomes[row]) for one in results) for row in rows)
+    print_row(title, *gaps, mean(one.kendall_tau for one in results))
 
 
 def regex(work: Path, directory: str) -> None:
