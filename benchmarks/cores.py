@@ -35,15 +35,14 @@ def corras_row(scenario: Scenario) -> list[float]:
             free = paid = Selector.fit(training, Settings(seed=seed, feature_costs=False), 1)
             if scenario.has_feature_costs:
                 paid = Selector.fit(training, Settings(seed=seed), 1)
-            bill = scenario.step_arrays(True).take(rows).bill(scenario.step_mask(paid.steps))
             values = scenario.take(rows).features.aligned(free.features, free.levels)
             order = free.policy.rank(values, free.policy.everything.allowed).order
             order = order[np.arange(len(rows)) % len(order)]
             for place, cores in enumerate(CORES):
                 fixed = np.tile(best_team(training.runs.charged, cores), (len(rows), 1))
                 plans = (
-                    score_selector(selector, scenario, rows, own, "plans", cores).schedule.costs
-                    for selector, own in ((free, FeatureBill.free(len(rows))), (paid, bill))
+                    score_selector(selector, scenario, rows, "plans", cores).schedule.costs
+                    for selector in (free, paid)
                 )
                 simple = (side_by_side(scenario, rows, team) for team in (fixed, order[:, :cores]))
                 totals[:, place] += [costs.sum() for costs in (*plans, *simple)]

@@ -62,13 +62,13 @@ def test_a_baseline_still_gates(corras):
 
 
 def test_a_sweep_resumes_without_fitting(corras, monkeypatch):
-    monkeypatch.delattr(grid, "validate_fold")
+    monkeypatch.delattr(grid, "fit_models")
     options = "--paper", "--lambda", "0,1", "--jobs", 1, "--resume", "sweep", "--format", "json"
     assert len(corras("sweep", "scenario", *options).json["results"]) == 2
 
 
 def test_a_sweep_of_the_second_method_resumes_without_fitting(corras, monkeypatch, tmp_path):
-    monkeypatch.delattr(grid, "validate_fold")
+    monkeypatch.delattr(grid, "fit_models")
     shutil.copytree(FIXTURES / "v3" / "sweep-by-0.2", tmp_path / "later")
     options = "--model", "linear", "--lambda", 0.5, "--folds", 2, "--jobs", 1, "--resume", "later"
     assert corras("sweep", "scenario", *options).code == 0

@@ -15,7 +15,6 @@ from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.files.atomic import check_output
 from corras_cli.io.files.kinds import Kind
 from corras_cli.io.readings.stated import with_reading
-from corras_cli.io.tabular.forms import is_scenario_directory
 from corras_cli.parallel import Workers
 from corras_cli.report.blocks import abridged
 from corras_cli.scenario import Scenario, Status
@@ -148,12 +147,3 @@ def load(
     for text in (*scenario.provenance.notes, *(() if quiet else _notes(scenario))):
         note(f"Note: {text}")
     return scenario
-
-
-def load_each(
-    paths: Sequence[Path], options: DataOptions, jobs: int | None = None
-) -> list[Scenario]:
-    """Read a scenario from each ASlib directory, and one from all of the tables."""
-    tables = [path for path in paths if not is_scenario_directory(path)]
-    scenarios = [load([path], options, jobs=jobs) for path in paths if path not in tables]
-    return [*scenarios, load(tables, options, jobs=jobs)] if tables else scenarios

@@ -1,8 +1,8 @@
-"""An earlier report to gate against, and the figures that it shares with a new one."""
+"""An earlier report to gate against, and the limits that it sets for a new one."""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from corras_cli.core.measure import Measure
 from corras_cli.core.metrics import chance_total
 from corras_cli.errors import InputError, counted
 from corras_cli.evaluation.records import Record, number_or_none
-from corras_cli.evaluation.report import KIND, VERSION, Report
+from corras_cli.evaluation.report import KIND, VERSION, Check, Report
 from corras_cli.evaluation.saved import LEAST_NEW_INSTANCES
 from corras_cli.io.files.versioned import check_format, read_json
 
@@ -29,8 +29,7 @@ _PROTOCOL = {
 """The keys in which two reports must agree, each with the words for a difference."""
 _IMPLIED = {"cores": 1, "time_unit": None, "copies": None, "by_instance": None}
 """What a report of 0.1.0 doesn't state."""
-Means = Mapping[str, float | None]
-"""The means of `top_pick`, of `schedule` where there is one, and of `kendall_tau`."""
+_GATED = ("top_pick", "schedule", "kendall_tau")
 
 
 def _finite(number: float) -> float:
@@ -43,51 +42,39 @@ def _finite(number: float) -> float:
 class StoredReport:
     """What a gate reads of a report's JSON."""
 
-    protocol: Mapping[str, object]
-    time_unit: str | None
+    facts: Record
+    """This has the keys of the protocol, and `time_unit`, `instance_digest` and `copies`."""
     ranked: tuple[tuple[str, ...], int]
-    """The solvers, and how many of them a ranking holds."""
-    means: Means
+    """These are the solvers, and how many of them a ranking holds."""
     gap: float | None
-    """The distance from the single best to the virtual best, where that is known."""
-    instance_digest: str
-    rows: Mapping[str, int]
-    """Instance → its place in the `columns`. A report of 0.1.0 lists no instances."""
-    columns: Mapping[str, Array]
-    """Each instance's own value of each of the `means`."""
-    kept_copies_together: bool
+    """This is the distance from the single best to the virtual best, where that is known."""
+    means: Array
+    """These are the means of `_GATED`, with NaN for any that the report lacks."""
+    values: Mapping[str, Array]
+    """Each instance has its own values of `_GATED` here. A report of 0.1.0 lists no instances."""
 
     @classmethod
     def of(cls, record: Record) -> "StoredReport":
         """Raise a LookupError, TypeError or ValueError if anything is absent or misshapen."""
         record = _IMPLIED | record
         key, solvers = Measure.of_report(record).key, tuple(record["solvers"])
-        planned = record["cutoff"] or record["cores"] > 1
-        policies = ["top_pick", "schedule"] if planned else ["top_pick"]
-        means = {policy: _finite(record[policy][key]) for policy in policies}
-        means["kendall_tau"] = record["kendall_tau"] and _finite(record["kendall_tau"])
+        keep = min(dict(record["settings"]).get("keep") or len(solvers), len(solvers))
         single, virtual = _finite(record["single_best"][key]), record["virtual_best"][key]
-        table = record["by_instance"] or dict.fromkeys(["instance", *means], ())
-        count = len(table["instance"])
+        planned, tau = record["cutoff"] or record["cores"] > 1, record["kendall_tau"]
+        top_pick = _finite(record["top_pick"][key])
+        schedule = _finite(record["schedule"][key]) if planned else None
+        table = record["by_instance"] or dict.fromkeys(["instance", *_GATED], ())
+        absent = [None] * len(table["instance"])
+        values = np.array([table[name] or absent for name in _GATED], float).T
+        if not np.isfinite(values[:, : 2 if planned else 1]).all():
+            raise ValueError("an instance lacks its cost")
         return cls(
-            protocol={name: record[name] for name in _PROTOCOL},
-            time_unit=record["time_unit"],
-            ranked=(
-                solvers,
-                min(dict(record["settings"]).get("keep") or len(solvers), len(solvers)),
-            ),
-            means=means,
+            {name: record[name] for name in (*_PROTOCOL, "time_unit", "instance_digest", "copies")},
+            ranked=(solvers, keep),
             gap=None if virtual is None else abs(single - _finite(virtual)),
-            instance_digest=record["instance_digest"],
-            rows={name: row for row, name in enumerate(table["instance"])},
-            columns={name: np.array(table[name], float).reshape(count) for name in means},
-            kept_copies_together=bool(record["copies"]),
+            means=np.array([top_pick, schedule, tau and _finite(tau)], float),
+            values=dict(zip(table["instance"], values, strict=True)),
         )
-
-    def on(self, instances: Sequence[str]) -> dict[str, Array]:
-        """Return the columns for these instances, in their order."""
-        rows = [self.rows[name] for name in instances]
-        return {name: column[rows] for name, column in self.columns.items()}
 
 
 def read_baseline(path: Path) -> StoredReport:
@@ -99,26 +86,11 @@ def read_baseline(path: Path) -> StoredReport:
         raise InputError(f"{path} is incomplete. To mend that, {RENEW}.") from None
 
 
-@dataclass(frozen=True)
-class SharedFigures:
-    """Both reports' figures on the instances that both have."""
-
-    before: Means
-    after: Means
-    notes: tuple[str, ...] = ()
-    noise: Mapping[str, float] = field(default_factory=dict)
-    """How far each figure may move only because the folds were dealt anew."""
-
-
 def _incomparable(made_with: str) -> InputError:
     return InputError(
         f"The baseline can't be compared: it was made with {made_with}. Run as it was run, or "
         f"{RENEW}."
     )
-
-
-def _means(columns: Mapping[str, Array]) -> Means:
-    return {name: number_or_none(known_mean(column, 0)) for name, column in columns.items()}
 
 
 def _noise(changes: Array, copies: Array) -> float:
@@ -127,40 +99,59 @@ def _noise(changes: Array, copies: Array) -> float:
     return chance_total(changes[known], copies[known]) / int(known.sum()) if known.any() else 0.0
 
 
-def _on_shared_instances(old: StoredReport, new: StoredReport, report: Report) -> SharedFigures:
-    then, now = old.rows.keys(), new.rows.keys()
+def _on_shared_instances(
+    old: StoredReport, new: StoredReport, report: Report
+) -> tuple[Array, Array, Array, str]:
+    """Return both reports' means on the instances that both have, their noise, and a note."""
+    then, now = old.values.keys(), new.values.keys()
     if not then:
         raise _incomparable("other instances, and by a corras that didn't list them")
-    if len(names := sorted(then & now)) < min(LEAST_NEW_INSTANCES, len(then)):
+    names = [name for name in now if name in then]
+    if len(names) < min(LEAST_NEW_INSTANCES, len(then)):
         raise _incomparable(f"other instances, and shares only {len(names)} with this data")
     note = (
         f"The baseline was compared on the {counted(len(names), 'instance')} that both reports "
         f"have: {len(now - then):,} are new, and {len(then - now):,} are gone."
     )
-    before, after = old.on(names), new.on(names)
-    if not report.evaluation.fold_count:
-        return SharedFigures(_means(before), _means(after), (note,))
-    copies = report.evaluation.copies[[new.rows[name] for name in names]]
-    noise = {name: _noise(after[name] - before[name], copies) for name in after}
-    note += " That changes the folds, so the limits allow for chance."
-    return SharedFigures(_means(before), _means(after), (note,), noise)
+    before, after = (np.column_stack([one.values[name] for name in names]) for one in (old, new))
+    noise = np.zeros(len(_GATED))
+    if report.evaluation.splits:
+        copies = report.evaluation.copies[[name in then for name in now]]
+        noise = np.array([_noise(changes, copies) for changes in after - before])
+        note += " That changes the folds, so the limits allow for chance."
+    return known_mean(before, 1), known_mean(after, 1), noise, note
 
 
-def shared_figures(old: StoredReport, new: StoredReport, report: Report) -> SharedFigures:
-    """`old` is the baseline, and `new` is what would be stored of the `report`."""
-    changes = [words for key, words in _PROTOCOL.items() if old.protocol[key] != new.protocol[key]]
-    if old.time_unit and new.time_unit and old.time_unit != new.time_unit:
+def against_baseline(
+    old: StoredReport, report: Report, policies: Sequence[str], tolerance: float
+) -> tuple[list[Check], list[str]]:
+    """Check the policies' means, and τ, against the old report's. Return any notes as well."""
+    new, measure = StoredReport.of(report.to_json()), report.measure
+    changes = [words for key, words in _PROTOCOL.items() if old.facts[key] != new.facts[key]]
+    if old.facts["time_unit"] and measure.unit and old.facts["time_unit"] != measure.unit:
         changes.append("another --time-unit")
     if changes:
         raise _incomparable(" and ".join(changes))
-    if old.instance_digest != new.instance_digest:
-        return _on_shared_instances(old, new, report)
-    copies, notes = report.copies, []
-    now_together = report.evaluation.fold_count and copies.instances > copies.straddling
-    if now_together and not old.kept_copies_together:
-        notes.append(
+    before, after, noise, note = old.means, new.means, np.zeros(len(_GATED)), ""
+    if old.facts["instance_digest"] != new.facts["instance_digest"]:
+        before, after, noise, note = _on_shared_instances(old, new, report)
+    elif report.evaluation.splits and report.copies > report.straddling and not old.facts["copies"]:
+        note = (
             f"The baseline is from a corras that let copies of an instance into different folds. "
-            f"{copies.instances:,} instances here are copies, so its figures may be too good: "
+            f"{report.copies:,} instances here are copies, so its figures may be too good: "
             "make a new baseline with `corras evaluate --format json`."
         )
-    return SharedFigures(old.means, new.means, tuple(notes))
+    now = report.evaluation.baselines
+    # Where the true gap is unknown, the runs that were made still give the tolerance a scale.
+    gap = now.single_best.mean - now.virtual_best.mean if old.gap is None else old.gap
+    checks, label = [], "PAR10" if measure.timed else "mean"
+    for place, policy in enumerate(_GATED):
+        if policy in policies:
+            name = f"{policy.replace('_', ' ')} {label} against the baseline"
+            limit = float(before[place] + measure.sign * (tolerance * gap + noise[place]))
+            checks.append(Check(name, float(after[place]), limit, at_most=not measure.maximize))
+    # A ranking of other solvers is another task, so its tau says nothing about this one.
+    if old.ranked == new.ranked and not np.isnan(before[-1]):
+        limit = float(before[-1] - tolerance - noise[-1])
+        checks.append(Check("Kendall's tau against the baseline", number_or_none(after[-1]), limit))
+    return checks, [note] if note else []

@@ -18,8 +18,10 @@ from corras_cli.scenario import Scenario
 KIND, VERSION = "sweep checkpoint", 1
 METHOD = 3
 """Raise it when a change of code alters a fit's results, and let `find` say which still serve."""
-Scores = dict[str, list[float | None]]
-"""λ → the fold's sums."""
+Sums = list[float | None]
+"""A fold's instances, top picks' costs, schedules' costs, τ, and instances with a τ, added up."""
+Scores = dict[str, Sums]
+"""Each λ has its sums here."""
 _FIRST_DEFAULTS = {
     **{"loss": "pl", "lambda_": 0.5, "feature_costs": True, "steps": "auto", "seed": 0},
     **{"trees": None, "leaf_size": 2, "epsilon": 1.0, "gamma": None, "pairs": None, "keep": None},
@@ -78,38 +80,33 @@ class Work:
         inputs = 1, self.digest, given, self.scheduled, split.fold, split.outer
         return _hash((inputs, split.numbers.tolist()))
 
-
-@dataclass(frozen=True)
-class Checkpoints:
-    directory: Path
-
-    def prepare(self) -> None:
-        if self.directory.exists() and not self.directory.is_dir():
-            raise InputError(
-                f"--resume {self.directory} can't be made a directory. Choose another."
-            )
-        with writing(self.directory):
-            self.directory.mkdir(parents=True, exist_ok=True)
-        check_output(self.directory / "checkpoint")
-
-    def find(self, work: Work) -> Scores:
-        first = work.first_key()
-        earlier = self._read(first) if first else {}
+    def find(self, directory: Path) -> Scores:
+        first = self.first_key()
+        earlier = _read(directory, first) if first else {}
         # Method 1 chooses λ in another way.
         earlier.pop("auto", None)
-        return earlier | self._read(work.key(2)) | self._read(work.key(METHOD))
+        return earlier | _read(directory, self.key(2)) | _read(directory, self.key(METHOD))
 
-    def _read(self, key: str) -> Scores:
-        path = self.directory / f"{key}.json"
-        try:
-            document = read_json(path, KIND)
-        except InputError:
-            # Absent or damaged: either way, the work is done again.
-            return {}
-        check_format(document, KIND, VERSION, path)
-        return dict(document.get("scores", {})) if document.get("key") == key else {}
-
-    def write(self, work: Work, scores: Scores) -> None:
-        key = work.key(METHOD)
+    def write(self, directory: Path, scores: Scores) -> None:
+        key = self.key(METHOD)
         document = stamped(KIND, VERSION, {"key": key, "scores": scores})
-        write_file(self.directory / f"{key}.json", to_json(document))
+        write_file(directory / f"{key}.json", to_json(document))
+
+
+def _read(directory: Path, key: str) -> Scores:
+    path = directory / f"{key}.json"
+    try:
+        document = read_json(path, KIND)
+    except InputError:
+        # Absent or damaged: either way, the work is done again.
+        return {}
+    check_format(document, KIND, VERSION, path)
+    return dict(document.get("scores", {})) if document.get("key") == key else {}
+
+
+def prepare_checkpoints(directory: Path) -> None:
+    if directory.exists() and not directory.is_dir():
+        raise InputError(f"--resume {directory} can't be made a directory. Choose another.")
+    with writing(directory):
+        directory.mkdir(parents=True, exist_ok=True)
+    check_output(directory / "checkpoint")

@@ -21,11 +21,12 @@ from corras_cli.core.metrics import (
     verdict,
 )
 from corras_cli.errors import InputError, SettingError, counted, require_count
-from corras_cli.evaluation.contestants import Contestant, Given, contestant
+from corras_cli.evaluation.contestants import Contestant, Given, of_model, of_picks, resolve
 from corras_cli.evaluation.records import Record, figures
 from corras_cli.evaluation.saved import LEAST_NEW_INSTANCES
 from corras_cli.evaluation.scoring import MOST_NOT_RUN, Outcome, sample_units
 from corras_cli.scenario import Scenario
+from corras_cli.selection.selector import Selector
 
 DEFAULT_SHIFT = 1.0
 LEAST_FAMILIES = 4
@@ -169,11 +170,10 @@ def _shared_rows(sides: Sequence[Contestant], count: int) -> tuple[Array, list[s
     return np.flatnonzero(usable), notes
 
 
-def _require_enough(comparison: Comparison, sides: Sequence[Contestant], count: int) -> None:
+def _require_enough(comparison: Comparison, sides: Sequence[Contestant], has_model: bool) -> None:
     """A gate must not pass only because it had too little to go on."""
-    compared, least = len(comparison.units), LEAST_WITNESSES
-    if any(side.model for side in sides):
-        least = max(least, min(LEAST_NEW_INSTANCES, count))
+    compared, seen = len(comparison.units), np.any([side.seen for side in sides], 0)
+    least = max(LEAST_WITNESSES, min(LEAST_NEW_INSTANCES, len(seen)) if has_model else 0)
     if compared < least:
         raise InputError(
             f"A gate needs {least} instances, and {compared} can be compared. Add instances, or "
@@ -184,8 +184,7 @@ def _require_enough(comparison: Comparison, sides: Sequence[Contestant], count: 
             f"A gate needs {LEAST_WITNESSES} instances that one of the two solves, and there are "
             f"{solvable}. Add instances, or raise the cutoff."
         )
-    new = count - int(np.any([side.seen for side in sides], 0).sum())
-    if compared < (1 - MOST_NOT_RUN) * new:
+    if compared < (1 - MOST_NOT_RUN) * (new := int((~seen).sum())):
         raise InputError(
             f"A gate can't pass on {compared:,} of {new:,} instances, as the others may be the "
             f"hard ones. {' '.join(comparison.notes)} Add what is missing, or remove the instances."
@@ -219,35 +218,31 @@ def compare(
         scenario.measure.require_cutoff("--shift")
         if not 0 < shift < math.inf:
             raise SettingError("shift", f"must be above 0, not {shift!r}.")
-    use = policy or PolicyName.schedule
-    first, second = sides = [
-        contestant(given, role, scenario, use, cores, feature_costs, encoding)
-        for role, given in (("base", base), ("new", new))
-    ]
-    has_model = any(side.model for side in sides)
-    if not has_model and (policy or cores > 1 or not feature_costs):
+    given = resolve(base, "base", scenario, encoding), resolve(new, "new", scenario, encoding)
+    models = [side for _, side in given if isinstance(side, Selector)]
+    if not models and (policy or cores > 1 or not feature_costs):
         raise InputError(
             "--policy, --cores and --no-feature-costs are for a model, and neither side is one. "
             "Leave them out."
         )
+    sides = [
+        of_model(name, side, scenario, policy or PolicyName.schedule, cores, feature_costs)
+        if isinstance(side, Selector)
+        else of_picks(name, side, scenario)
+        for name, side in given
+    ]
     rows, notes = _shared_rows(sides, len(scenario.instances))
-    if (
-        feature_costs
-        and scenario.has_feature_costs
-        and any(s.model and s.model.features for s in sides)
-    ):
+    if feature_costs and scenario.has_feature_costs and any(model.features for model in models):
         notes.append("Only a model pays for its features; --no-feature-costs makes them free.")
     comparison = Comparison(
         scenario.take(rows),
-        (first.name, second.name),
-        first.outcome.take(rows),
-        second.outcome.take(rows),
+        (given[0][0], given[1][0]),
+        sides[0].outcome.take(rows),
+        sides[1].outcome.take(rows),
         shift or DEFAULT_SHIFT,
         tuple(notes),
-        has_selector=not all(
-            isinstance(one, str) and one in scenario.solvers for one in (base, new)
-        ),
+        has_selector=not (base in scenario.solvers and new in scenario.solvers),
     )
     if gated:
-        _require_enough(comparison, sides, len(scenario.instances))
+        _require_enough(comparison, sides, bool(models))
     return comparison

@@ -9,8 +9,8 @@ import numpy as np
 
 from corras_cli.core.arrays import Array
 from corras_cli.errors import InputError, counted, listed, quoted
-from corras_cli.evaluation.saved import new_instances, score_saved
-from corras_cli.evaluation.scoring import Outcome
+from corras_cli.evaluation.scoring import Outcome, score_selector
+from corras_cli.evaluation.unseen import new_instances
 from corras_cli.io.files.versioned import is_model_file
 from corras_cli.io.tabular.forms import read_source
 from corras_cli.scenario import Scenario
@@ -19,7 +19,8 @@ from corras_cli.selection.selector import Selector
 
 Picks = Mapping[str, str]
 """Instance → solver."""
-Given = str | PathLike[str] | Selector | Picks
+Loaded = Selector | Picks
+Given = str | PathLike[str] | Loaded
 """A solver's name, the path of a model or of a table of picks, or either of those in memory."""
 
 
@@ -27,13 +28,11 @@ Given = str | PathLike[str] | Selector | Picks
 class Contestant:
     """One side of a comparison, with its outcome on each of the scenario's instances."""
 
-    name: str
     outcome: Outcome
     unusable: Mapping[str, Array]
     """Why some outcomes say nothing, as the end of a sentence → a mask of those instances."""
     seen: Array
-    """Marks the instances that a model was trained on."""
-    model: Selector | None = None
+    """This marks the instances that a model was trained on."""
 
 
 def read_picks(path: Path, encoding: str) -> Picks:
@@ -57,7 +56,7 @@ def read_picks(path: Path, encoding: str) -> Picks:
     return picks
 
 
-def _of_picks(name: str, picks: Picks, scenario: Scenario) -> Contestant:
+def of_picks(name: str, picks: Picks, scenario: Scenario) -> Contestant:
     columns = {solver: column for column, solver in enumerate(scenario.solvers)}
     chosen = [picks.get(instance) for instance in scenario.instances]
     if not any(chosen):
@@ -73,12 +72,10 @@ def _of_picks(name: str, picks: Picks, scenario: Scenario) -> Contestant:
     picked = np.array([columns.get(solver or "", -1) for solver in chosen])
     not_run = np.isnan(scenario.runs.observed[np.arange(len(picked)), picked])
     unusable = {f"{name} has no pick": picked < 0, f"a run of {name} is missing": not_run}
-    return Contestant(
-        name, Outcome.of_picks(scenario.runs, picked), unusable, np.zeros_like(not_run)
-    )
+    return Contestant(Outcome.of_picks(scenario.runs, picked), unusable, np.zeros_like(not_run))
 
 
-def _of_model(
+def of_model(
     name: str, selector: Selector, scenario: Scenario, policy: str, cores: int, feature_costs: bool
 ) -> Contestant:
     seen = np.ones(len(scenario.instances), bool)
@@ -89,36 +86,28 @@ def _of_model(
             "would flatter it. Compare on runs of other instances. To learn from this data alone "
             "whether a refit would gain, use `corras evaluate OLD_MODEL DATA`."
         )
-    paying = feature_costs and selector.settings.counts_costs and scenario.has_feature_costs
-    tested = score_saved(following(selector, policy, cores), scenario, paying, cores).tested
+    rows, follower = np.arange(len(seen)), following(selector, policy, cores)
+    tested = score_selector(follower, scenario, rows, "plans", cores, feature_costs)
     not_run = np.asarray((tested.planned & np.isnan(scenario.runs.observed)).any(1))
     unusable = {f"{name} was trained": seen, f"a run that {name} plans is missing": not_run}
-    return Contestant(name, tested.schedule or tested.top_pick, unusable, seen, selector)
+    return Contestant(tested.final, unusable, seen)
 
 
-def contestant(
-    given: Given,
-    role: str,
-    scenario: Scenario,
-    policy: str,
-    cores: int,
-    feature_costs: bool,
-    encoding: str,
-) -> Contestant:
-    """`role` is `base` or `new`. A name that is both a solver's and a file's is the solver's."""
+def resolve(given: Given, role: str, scenario: Scenario, encoding: str) -> tuple[str, Loaded]:
+    """Name and load the `base` or the `new` side. A solver's name comes before a file's."""
     if isinstance(given, Selector):
-        return _of_model(f"the {role} model", given, scenario, policy, cores, feature_costs)
+        return f"the {role} model", given
     if isinstance(given, Mapping):
-        return _of_picks(f"the {role} selector", given, scenario)
+        return f"the {role} selector", given
     if isinstance(given, str) and given in scenario.solvers:
-        return _of_picks(given, dict.fromkeys(scenario.instances, given), scenario)
+        return given, dict.fromkeys(scenario.instances, given)
     path = Path(given)
     if is_model_file(path) or (path.suffix == ".pkl" and path.exists()):
-        return _of_model(str(path), Selector.load(path), scenario, policy, cores, feature_costs)
+        return str(path), Selector.load(path)
     # A workbook's sheet follows its name after a hash sign.
     if path.is_dir() or not (path.exists() or Path(str(path).partition("#")[0]).is_file()):
         raise InputError(
             f"--{role} {quoted(str(given))} is neither a file nor a solver of {scenario.name}. "
             f"Give a model, a table of picks, or one of {listed(scenario.solvers, 20)}."
         )
-    return _of_picks(str(path), read_picks(path, encoding), scenario)
+    return str(path), read_picks(path, encoding)

@@ -4,32 +4,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import mode
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from corras_cli.core.arrays import Array
 from corras_cli.core.decide.policy import PolicyName
-from corras_cli.core.metrics import Verdict, gap_interval, is_as_good, verdict
+from corras_cli.core.metrics import Verdict, excess, is_as_good, verdict
 from corras_cli.core.settings import Settings
-from corras_cli.evaluation.fixed import Fixed, mixed_costs
-from corras_cli.evaluation.scoring import MOST_NOT_RUN, Baselines, Outcome, Tested, sample_units
+from corras_cli.evaluation.parts import Part, Row, mixed_costs
+from corras_cli.evaluation.scoring import MOST_NOT_RUN, Baselines, Outcome, sample_units
+from corras_cli.evaluation.splits import Split
 from corras_cli.scenario import Scenario
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Row = Literal[
-    "single_best",
-    "trained_single_best",
-    "fixed_portfolio",
-    "fixed_schedule",
-    "top_pick",
-    "schedule",
-    "virtual_best",
-]
-"""The ways of choosing that a report has figures for."""
-REFIT = "refit"
+REFIT: Row = "refit"
 POLICY_OF: dict[Row, PolicyName] = {
     "schedule": PolicyName.schedule,
     "top_pick": PolicyName.top_pick,
@@ -37,17 +28,6 @@ POLICY_OF: dict[Row, PolicyName] = {
     "fixed_portfolio": PolicyName.fixed,
 }
 """What may be advised, from the most elaborate to the simplest, and the `--policy` for each."""
-
-
-@dataclass(frozen=True, eq=False)
-class Part:
-    """One fit's results on the instances that it was tested on."""
-
-    tested: Tested
-    fixed: Fixed
-    uses_features: bool
-    fold: int | None = None
-    repeat: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,15 +46,18 @@ class Evaluation:
     scenario: Scenario
     """The instances that were scored."""
     settings: Settings
-    protocol: str
-    """`cross-validation`, or for a saved model `held-out` or `training`."""
-    parts: tuple[Part, ...]
+    parts: Sequence[Part]
+    """The parts of each repeat come together, and test each instance once."""
     feature_costs_counted: bool
     cores: int
     copies: Array
     """For each instance, the first of its copies."""
     uses_features: bool
     """Whether the saved model does, or else the one that `fit` would make of all of the data."""
+    splits: Sequence[Split] = ()
+    """In a cross-validation, each part has its split here."""
+    protocol: str = "cross-validation"
+    """For a saved model, this may be `held-out` or `training`."""
     notes: tuple[str, ...] = ()
     saved: SavedModel | None = None
 
@@ -85,71 +68,52 @@ class Evaluation:
     def baselines(self) -> Baselines:
         return Baselines(self.scenario.runs)
 
-    def _means(self, values: Sequence[Array]) -> Array:
-        """Average each instance's values over the parts that tested it, in the scenario's order."""
-        rows = np.concatenate([part.tested.rows for part in self.parts])
-        means: Array = np.bincount(rows, np.concatenate(values)) / np.bincount(rows)
-        return means
+    def _by_repeat(self, values: Sequence[Array]) -> Array:
+        """Join the parts' values into one array of instances × repeats."""
+        order = np.concatenate([part.tested.rows for part in self.parts]).argsort(kind="stable")
+        return np.asarray(np.concatenate(values)[order].reshape(len(self.copies), -1))
 
-    def _pooled(self, outcomes: Sequence[Outcome]) -> Outcome:
-        costs, solved = [o.costs for o in outcomes], [o.solved for o in outcomes]
-        return Outcome(self._means(costs), self._means(solved))
-
-    @cached_property
-    def top_pick(self) -> Outcome:
-        return self._pooled([part.tested.top_pick for part in self.parts])
-
-    @cached_property
-    def schedule(self) -> Outcome | None:
-        """The plan for all cores. Quality scores on one core have none."""
-        outcomes = [part.tested.schedule for part in self.parts if part.tested.schedule]
-        return self._pooled(outcomes) if outcomes else None
-
-    @cached_property
-    def trained_single_best(self) -> Outcome:
-        """The solver that was best on the training instances."""
-        return self._pooled([part.fixed.single_best for part in self.parts])
-
-    @cached_property
-    def fixed_portfolio(self) -> Outcome:
-        """A solver on each core: the team that was best on the training instances."""
-        return self._pooled([part.fixed.portfolio for part in self.parts])
-
-    @cached_property
-    def fixed_schedule(self) -> Outcome | None:
-        """The plan that uses no features."""
-        outcomes = [part.fixed.schedule for part in self.parts if part.fixed.schedule]
-        return self._pooled(outcomes) if outcomes else None
-
-    @property
-    def final(self) -> Outcome:
-        """What `corras run` would do: the schedule, or the top pick where there is none."""
-        return self.schedule or self.top_pick
+    def _pooled(self, row: Row) -> Outcome:
+        costs = self._by_repeat([part.outcomes[row].costs for part in self.parts])
+        solved = self._by_repeat([part.outcomes[row].solved for part in self.parts])
+        return Outcome(costs.mean(1), solved.mean(1))
 
     @cached_property
     def outcomes(self) -> dict[Row, Outcome]:
-        """Each way of choosing that this data has figures for."""
-        baselines = self.baselines
-        rows: dict[Row, Outcome | None] = {
-            "top_pick": self.top_pick,
-            "schedule": self.schedule,
-            "trained_single_best": self.trained_single_best,
-            "fixed_schedule": self.fixed_schedule,
-            "fixed_portfolio": self.fixed_portfolio,
-            "single_best": baselines.single_best,
-            "virtual_best": baselines.virtual_best if baselines.virtual_best_known else None,
-        }
-        return {row: outcome for row, outcome in rows.items() if outcome}
+        """Return the outcome of each way of choosing that this data has figures for."""
+        outcomes = {row: self._pooled(row) for row in self.parts[0].outcomes}
+        outcomes["single_best"] = self.baselines.single_best
+        if self.baselines.virtual_best_known:
+            outcomes["virtual_best"] = self.baselines.virtual_best
+        return outcomes
 
     @property
-    def trained_solver(self) -> str:
-        """The single best on the training instances: the commonest, if the folds disagree."""
-        return self.scenario.solvers[mode(part.fixed.favourites.single for part in self.parts)]
+    def top_pick(self) -> Outcome:
+        return self.outcomes["top_pick"]
 
     @property
-    def trained_team(self) -> list[str]:
-        """The solvers of the fixed portfolio: the commonest, if the folds disagree."""
-        team = mode(tuple(sorted(part.fixed.favourites.team)) for part in self.parts)
+    def schedule(self) -> Outcome | None:
+        """This is the plan for all cores. Quality scores on one core have none."""
+        return self.outcomes.get("schedule")
+
+    @property
+    def fixed_schedule(self) -> Outcome | None:
+        """This is the plan that uses no features."""
+        return self.outcomes.get("fixed_schedule")
+
+    @property
+    def final(self) -> Outcome:
+        """Return what `corras run` would do: the schedule, or the top pick where there is none."""
+        return self.schedule or self.top_pick
+
+    @property
+    def single_best(self) -> str:
+        """Name the solver that is best in hindsight."""
+        return self.scenario.solvers[self.baselines.solver]
+
+    def team(self, row: Row) -> list[str]:
+        """Name the solvers that training chose for a row: the commonest, if the folds disagree."""
+        team = mode(tuple(sorted(part.teams[row])) for part in self.parts)
         return [self.scenario.solvers[solver] for solver in team]
 
     @cached_property
@@ -169,30 +133,23 @@ class Evaluation:
     def gap_closed(self, outcome: Outcome | None) -> float | None:
         return self.baselines.gap_closed(outcome.mean) if outcome else None
 
-    def gap_interval(self, outcome: Outcome) -> tuple[float, float] | None:
-        single, virtual = self.baselines.single_best, self.baselines.virtual_best
-        return gap_interval(single.costs, virtual.costs, outcome.costs, self.units)
-
     def regret(self, outcome: Outcome) -> Array:
         """How much more each instance cost than with its best solver."""
-        return outcome.regret(self.baselines.virtual_best.costs)
+        return excess(outcome.costs, self.baselines.virtual_best.costs)
 
     def compare(self, ours: Outcome, reference: Outcome) -> Verdict:
         if not self.comparable:
             return "unclear"
         return verdict(ours.costs, reference.costs, self.baselines.virtual_best.costs, self.units)
 
-    def against_fixed(self, ours: Outcome, portfolio: bool = False) -> Verdict:
+    def against_fixed(self, ours: Outcome, row: Row = "trained_single_best") -> Verdict:
         """Test an outcome against the trained single best, or against the fixed portfolio.
 
         A gain must also hold against the `mixed_costs` of all the folds' choices.
         """
-        found = self.compare(ours, self.fixed_portfolio if portfolio else self.trained_single_best)
-        if found != "better":
+        if (found := self.compare(ours, self.outcomes[row])) != "better":
             return found
-        chosen = [part.fixed.favourites for part in self.parts]
-        teams = [one.team if portfolio else (one.single,) for one in chosen]
-        mixed = mixed_costs(self.scenario.runs.charged, teams)
+        mixed = mixed_costs(self.scenario.runs.charged, [part.teams[row] for part in self.parts])
         second = verdict(ours.costs, mixed, self.baselines.virtual_best.costs, self.units)
         return "better" if second == "better" else "unclear"
 
@@ -220,8 +177,8 @@ class Evaluation:
             rows = [row for row in rows if POLICY_OF[row] == PolicyName.fixed]
         elif self.cores > 1:
             rows.remove("top_pick")
-        chosen = rows[0]
-        if self.comparable and self.outcomes[chosen].mean > self.trained_single_best.mean:
+        chosen, single = rows[0], self.outcomes["trained_single_best"]
+        if self.comparable and self.outcomes[chosen].mean > single.mean:
             # A policy that trails one solver alone has lost the benefit of the doubt.
             return min(reversed(rows), key=lambda row: self.outcomes[row].mean)
         for simpler in rows[1:]:
@@ -242,12 +199,8 @@ class Evaluation:
     @property
     def advice(self) -> str:
         """Say what to do: `schedule`, `top-pick`, `fixed` or `refit`."""
-        gains = self.refit_verdict == "better"
-        if (
-            gains
-            and self.refit
-            and self.compare(self.refit, self.outcomes[self.advised]) != "worse"
-        ):
+        refit = self.refit if self.refit_verdict == "better" else None
+        if refit and self.compare(refit, self.outcomes[self.advised]) != "worse":
             return REFIT
         return POLICY_OF[self.advised].value
 
@@ -256,64 +209,52 @@ class Evaluation:
         """The solvers to run side by side, or the one to run alone, where that is the advice."""
         if self.advice == REFIT or self.advised != "fixed_portfolio":
             return None
-        if self.saved is None and len(self.trained_team) == 1:
-            # A fit on all of the folds would choose this one.
-            return [self.scenario.solvers[self.baselines.solver]]
-        return self.trained_team
+        team = self.team("fixed_portfolio")
+        # A fit on all of the folds would choose the single best.
+        return [self.single_best] if self.saved is None and len(team) == 1 else team
 
     @cached_property
     def taus(self) -> Array:
         """Each instance's Kendall's tau; NaN where its solvers are all tied."""
-        return self._means([part.tested.tau for part in self.parts])
+        return np.asarray(self._by_repeat([part.tested.tau for part in self.parts]).mean(1))
 
     @cached_property
     def kendall_tau(self) -> float | None:
         return None if np.isnan(self.taus).all() else float(np.nanmean(self.taus))
 
+    @cached_property
+    def picks(self) -> Array:
+        """These are the top picks, as instances × repeats."""
+        return self._by_repeat([part.tested.picks for part in self.parts])
+
     @property
     def repeats(self) -> int:
-        return len({part.repeat for part in self.parts})
-
-    @property
-    def fold_count(self) -> int | None:
-        return len({part.fold for part in self.parts} - {None}) or None
-
-    def first_repeat(self) -> "Evaluation":
-        return replace(self, parts=tuple(part for part in self.parts if part.repeat == 0))
-
-    @property
-    def picks(self) -> Array:
-        """How often each solver was the top pick, per repeat."""
-        picks = np.concatenate([part.tested.picks for part in self.parts])
-        return np.bincount(picks, minlength=len(self.scenario.solvers)) / self.repeats
+        return len(self.picks.T)
 
     @property
     def picks_not_run(self) -> float:
-        """How many top picks have no recorded run, per repeat."""
-        costs = self.scenario.runs.observed
-        picked = (costs[part.tested.rows, part.tested.picks] for part in self.parts)
-        return sum(int(np.isnan(own).sum()) for own in picked) / self.repeats
+        """Count the top picks that have no recorded run, per repeat."""
+        costs = np.take_along_axis(self.scenario.runs.observed, self.picks, 1)
+        return int(np.isnan(costs).sum()) / self.repeats
 
-    @cached_property
-    def picked(self) -> Array:
-        """Each instance's top pick, in the first repeat."""
-        first = self.first_repeat()
-        return first._means([part.tested.picks for part in first.parts]).astype(int)
+    @property
+    def folds(self) -> Array | None:
+        """Return each instance's fold in the first repeat."""
+        return self.splits[0].numbers if self.splits else None
+
+    @property
+    def fold_count(self) -> int | None:
+        return sum(split.repeat == 0 for split in self.splits) or None
+
+    def first_repeat(self) -> "Evaluation":
+        first = slice(self.fold_count)
+        return replace(self, parts=self.parts[first], splits=self.splits[first])
 
     @property
     def best_solvers(self) -> list[str | None]:
         """Each instance's winner, if any solver solves it."""
         pairs = zip(self.baselines.winners.tolist(), self.baselines.solvable.tolist(), strict=True)
         return [self.scenario.solvers[winner] if solved else None for winner, solved in pairs]
-
-    @cached_property
-    def folds(self) -> Array | None:
-        """Each instance's fold, in the first repeat."""
-        if self.parts[0].fold is None:
-            return None
-        first = self.first_repeat()
-        numbers = [np.full(len(part.tested.rows), part.fold) for part in first.parts]
-        return first._means(numbers).astype(int)
 
     def to_frame(self) -> "DataFrame":
         """A row per instance, indexed by name, with each policy's penalised time or score."""
@@ -325,7 +266,7 @@ class Evaluation:
         columns = {
             "fold": self.folds,
             "family": scenario.groups,
-            "picked": [scenario.solvers[pick] for pick in self.picked],
+            "picked": [scenario.solvers[pick] for pick in self.picks[:, 0]],
             "best": self.best_solvers,
             **{str(name): scenario.measure.sign * o.costs for name, o in outcomes.items()},
             "regret": self.regret(self.top_pick),

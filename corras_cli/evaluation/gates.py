@@ -2,36 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from corras_cli.errors import InputError
-from corras_cli.evaluation.baseline import SharedFigures, StoredReport, shared_figures
-from corras_cli.evaluation.evaluated import Row
-from corras_cli.evaluation.report import Report
+from corras_cli.evaluation.baseline import StoredReport, against_baseline
+from corras_cli.evaluation.parts import Row
+from corras_cli.evaluation.report import Check, Report
 
 DEFAULT_TOLERANCE = 0.02
 GATED: tuple[Row, ...] = ("top_pick", "schedule")
-
-
-@dataclass(frozen=True)
-class Check:
-    measure: str
-    value: float | None
-    limit: float
-    at_most: bool = False
-
-    @property
-    def passed(self) -> bool:
-        """An undefined measure fails, and one that is past its limit by rounding passes."""
-        if self.value is None:
-            return False
-        beyond = self.value - self.limit if self.at_most else self.limit - self.value
-        return beyond <= 1e-12 * abs(self.limit)
-
-    def __str__(self) -> str:
-        value = "undefined" if self.value is None else f"{self.value:.6g}"
-        side = "most" if self.at_most else "least"
-        return f"{self.measure} is {value}, and must be at {side} {self.limit:.6g}"
 
 
 @dataclass(frozen=True)
@@ -63,7 +42,7 @@ class Gates:
         return any(gate is not None for gate in gates)
 
     def require_applicable(self, cutoff: float | None, cores: int) -> None:
-        """Refuses a gate on a figure that this data cannot have."""
+        """Refuse a gate on a figure that this data cannot have."""
         planless = self.policy == "schedule" and cores == 1
         if cutoff is None and (self.max_par10 is not None or planless):
             raise InputError(
@@ -71,26 +50,15 @@ class Gates:
                 "--min-gap-closed, --min-tau or --baseline."
             )
 
-    def check(self, report: Report) -> tuple[list[Check], tuple[str, ...]]:
-        """Return each gate's result, and what there is to know about the baseline."""
-        self.require_applicable(report.measure.cutoff, report.evaluation.cores)
+    def check(self, report: Report) -> Report:
+        """Return the report with each gate's result, and with any notes on the baseline."""
         policies = [row for row in GATED if row in report.figures and self.policy in (None, row)]
         checks = list(self._against_limits(report, policies))
         if self.baseline is None:
-            return checks, ()
-        stored = StoredReport.of(report.to_json())
-        shared = shared_figures(self.baseline, stored, report)
-        checks += self._means_against(self.baseline, report, shared, policies)
-        # A ranking of other solvers is another task, so its tau says nothing about this one.
-        before, after = shared.before["kendall_tau"], shared.after["kendall_tau"]
-        if self.baseline.ranked == stored.ranked and before is not None:
-            limit = before - self._tolerance - shared.noise.get("kendall_tau", 0)
-            checks.append(Check("Kendall's tau against the baseline", after, limit))
-        return checks, shared.notes
-
-    @property
-    def _tolerance(self) -> float:
-        return DEFAULT_TOLERANCE if self.tolerance is None else self.tolerance
+            return replace(report, checks=checks)
+        tolerance = DEFAULT_TOLERANCE if self.tolerance is None else self.tolerance
+        further, notes = against_baseline(self.baseline, report, policies, tolerance)
+        return replace(report, checks=checks + further, baseline_notes=notes)
 
     def _against_limits(self, report: Report, policies: list[Row]) -> Iterator[Check]:
         for policy in policies:
@@ -101,16 +69,3 @@ class Gates:
                 yield Check(f"{name} gap closed", figures.gap_closed, self.min_gap_closed)
         if self.min_tau is not None:
             yield Check("Kendall's tau", report.evaluation.kendall_tau, self.min_tau)
-
-    def _means_against(
-        self, baseline: StoredReport, report: Report, shared: SharedFigures, policies: list[Row]
-    ) -> Iterator[Check]:
-        measure, now = report.measure, report.evaluation.baselines
-        # Where the true gap is unknown, the runs that were made still give the tolerance a scale.
-        gap = now.single_best.mean - now.virtual_best.mean if baseline.gap is None else baseline.gap
-        label = "PAR10" if measure.timed else "mean"
-        for policy in policies:
-            name = f"{policy.replace('_', ' ')} {label} against the baseline"
-            slack = self._tolerance * gap + shared.noise.get(policy, 0)
-            limit = (shared.before[policy] or 0) + measure.sign * slack
-            yield Check(name, shared.after[policy], limit, at_most=not measure.maximize)

@@ -1,6 +1,5 @@
-"""Scoring a saved model, on the instances that are new to it."""
+"""Scoring a saved model on the instances that are new to it, beside a new fit on them."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -9,71 +8,73 @@ import numpy as np
 
 from corras_cli.core.arrays import Array
 from corras_cli.core.copies import find_copies
-from corras_cli.core.measure import SECONDS
-from corras_cli.errors import InputError, counted, listed, require_count
-from corras_cli.evaluation.evaluated import Evaluation, Part, SavedModel
-from corras_cli.evaluation.fixed import Favourites, score_fixed
-from corras_cli.evaluation.protocols import cross_validate
-from corras_cli.evaluation.refit import refit_outcome
-from corras_cli.evaluation.scoring import columns_of, score_selector
-from corras_cli.evaluation.unseen import unseen
+from corras_cli.core.folds import make_folds
+from corras_cli.core.measure import PENALTY
+from corras_cli.core.metrics import LEAST_WITNESSES
+from corras_cli.core.settings import Settings
+from corras_cli.errors import InputError, SettingError, counted, require_count
+from corras_cli.evaluation.evaluated import Evaluation, SavedModel
+from corras_cli.evaluation.parts import Part, part_of, trained_teams
+from corras_cli.evaluation.protocols import cross_validate, run_splits
+from corras_cli.evaluation.scoring import Depth, Outcome, columns_of, score_selector
+from corras_cli.evaluation.splits import Split
+from corras_cli.evaluation.unseen import new_instances
 from corras_cli.parallel import Workers
 from corras_cli.scenario import Scenario
+from corras_cli.selection.fitting import chosen_steps
 from corras_cli.selection.selector import Selector
 
 LEAST_NEW_INSTANCES = 30
 """On fewer instances, a single timeout could decide a gate."""
-
-
-def _unit_factor(selector: Selector, scenario: Scenario) -> float:
-    """Check that the data measures what the model did, and return the factor between units."""
-    ours, theirs = selector.measure, scenario.measure
-    factor = SECONDS[theirs.unit] / SECONDS[ours.unit] if ours.unit and theirs.unit else 1.0
-    same_cutoff = math.isclose(ours.cutoff or 0, (theirs.cutoff or 0) * factor)
-    if not same_cutoff or ours.maximize != theirs.maximize:
-        raise InputError(
-            f"The model is for {ours}, and {scenario.name} has {theirs}. Read the data as the "
-            "model's was read, or fit a model on this data."
-        )
-    return factor
-
-
-def new_instances(selector: Selector, scenario: Scenario) -> Array:
-    """Return the rows that the selector was not trained on, under this or any other name."""
-    if absent := [solver for solver in selector.solvers if solver not in scenario.solvers]:
-        raise InputError(
-            f"{scenario.name} has no runs of the model's solvers {listed(absent)}. Add them, or "
-            "fit a model on this data."
-        )
-    if selector.features and not scenario.features.names:
-        raise InputError(
-            f"The model needs features, and {scenario.name} has none. Give them with --features, "
-            "or the instance files with --instances."
-        )
-    factor = _unit_factor(selector, scenario)
-    return np.flatnonzero(unseen(selector, scenario.with_solvers(selector.solvers), factor))
+REFIT_FOLDS = 5
+"""More folds would give each fit only a few more instances, at twice the time."""
 
 
 def score_saved(
-    selector: Selector, scenario: Scenario, paying: bool, cores: int, keep_decisions: bool = False
+    selector: Selector, scenario: Scenario, feature_costs: bool, cores: int, depth: Depth = "plans"
 ) -> Part:
-    """Score the selector on all of the scenario's instances, `paying` for the features or not."""
+    """Score the selector on all of the instances. Its teams come from the runs it remembers."""
     if scenario.measure.timed:
         # The policy reckons in shares of the cutoff, so this puts its answers in the data's unit.
         selector = replace(selector, terms=replace(selector.terms, measure=scenario.measure))
-    # Steps by other names, or none in training, are paid for by the features that they provide.
-    steps = scenario.step_arrays(paying)
-    needed = steps.provides[:, np.isin(scenario.features.names, selector.features)].any(1)
-    bill = steps.bill(steps.with_required(needed | scenario.step_mask(selector.steps)))
     rows, columns = np.arange(len(scenario.instances)), columns_of(selector, scenario)
-    favourites = Favourites.of_model(selector.policy.experience, columns, cores)
-    return Part(
-        score_selector(
-            selector, scenario, rows, bill, "decisions" if keep_decisions else "plans", cores
-        ),
-        score_fixed(selector, favourites, scenario, rows, cores),
-        uses_features=bool(selector.features),
-    )
+    tested = score_selector(selector, scenario, rows, depth, cores, feature_costs)
+    experience = selector.policy.experience
+    costs = np.minimum(experience.values.astype(float), PENALTY)
+    trained = trained_teams(costs, experience.means, cores)
+    teams = {row: columns[list(team)].tolist() for row, team in trained.items()}
+    return part_of(tested, selector, teams, scenario, cores)
+
+
+def _refit(
+    scenario: Scenario, rows: Array, settings: Settings, cores: int, workers: Workers | None
+) -> Outcome | None:
+    """Cross-validate a new fit on the `rows`, with the other instances in every training part.
+
+    The result is None where the rows are too few to tell.
+    """
+    if len(rows) < LEAST_WITNESSES:
+        return None
+    copies = find_copies(scenario.features.values, scenario.runs)
+    groups = None if scenario.groups is None else scenario.groups[rows]
+    folds = np.zeros(len(copies), int)
+    folds[rows] = make_folds(len(rows), REFIT_FOLDS, settings.seed, groups, copies[rows])
+    splits = [
+        Split(0, folds, fold, np.flatnonzero(~np.isin(copies, copies[folds == fold])))
+        for fold in np.unique(folds[rows]).tolist()
+    ]
+    if not all(split.training.size for split in splits):
+        return None
+    try:
+        chosen_steps(scenario, settings)
+    except SettingError:
+        # The model's settings name feature steps that this data doesn't have.
+        settings = replace(settings, steps="auto")
+    costs, solved = np.empty((2, len(copies)))
+    for part in run_splits(scenario, splits, settings, cores, workers):
+        tested = part.tested
+        costs[tested.rows], solved[tested.rows] = tested.final.costs, tested.final.solved
+    return Outcome(costs[rows], solved[rows])
 
 
 def _unfamiliar_share(selector: Selector, scenario: Scenario) -> float:
@@ -149,23 +150,20 @@ def evaluate(
             "--folds, --repeats and --scheduler are for cross-validation. Leave them, or the saved "
             "model, out."
         )
-    scored, flattered = (
-        known if include_seen else known.take(new),
-        include_seen and len(new) < count,
-    )
-    paying = settings.counts_costs and scenario.has_feature_costs
+    scored = known if include_seen else known.take(new)
+    flattered = include_seen and len(new) < count
     # On instances that the model has seen, no refit could be compared with it fairly.
-    fair = new[:0] if flattered else new
-    refit = partial(refit_outcome, scenario, fair, settings, cores, workers)
+    refit = partial(_refit, scenario, new[:0] if flattered else new, settings, cores, workers)
+    depth: Depth = "decisions" if keep_decisions else "plans"
     return Evaluation(
         scored,
         selector.settings,
-        protocol="training" if flattered else "held-out",
-        parts=(score_saved(selector, scored, paying, cores, keep_decisions),),
-        feature_costs_counted=paying,
+        [score_saved(selector, scored, feature_costs, cores, depth)],
+        feature_costs_counted=settings.counts_costs and scenario.has_feature_costs,
         cores=cores,
         copies=find_copies(scored.features.values, scored.runs),
         uses_features=bool(selector.features),
+        protocol="training" if flattered else "held-out",
         notes=tuple(_notes(count - len(new), len(scored.instances), include_seen)),
         saved=SavedModel(_unfamiliar_share(selector, scored), new_solvers, refit),
     )

@@ -9,7 +9,7 @@ import numpy as np
 from corras_cli.core.arrays import Array
 from corras_cli.core.decide.simulation import Plan, Schedules, simulate
 from corras_cli.core.measure import PENALTY
-from corras_cli.core.metrics import excess, gap_closed, kendall_tau
+from corras_cli.core.metrics import gap_closed, kendall_tau
 from corras_cli.core.runs import FeatureBill, Runs
 from corras_cli.scenario import Scenario
 from corras_cli.selection.decision import Decision
@@ -38,9 +38,6 @@ class Outcome:
     def penalised(self, cutoff: float, penalty: float) -> Array:
         """Return the times with this many cutoffs for a failure, in place of PAR10's ten."""
         return np.asarray(self.costs - (PENALTY - penalty) * cutoff * (1 - self.solved))
-
-    def regret(self, least: Array) -> Array:
-        return excess(self.costs, least)
 
     @classmethod
     def of_picks(cls, runs: Runs, picks: Array, rows: Array | None = None) -> "Outcome":
@@ -72,7 +69,12 @@ class Tested:
     """The schedule, or else the top pick, had the features been free."""
     planned: Array
     """Rows × solvers: marks those that the schedule, or else the top pick, may run."""
-    decisions: tuple[Decision, ...] = ()
+    decisions: tuple[Decision, ...]
+
+    @property
+    def final(self) -> Outcome:
+        """Return what `corras run` would do: the schedule, or the top pick where there is none."""
+        return self.schedule or self.top_pick
 
 
 def columns_of(selector: Selector, scenario: Scenario) -> Array:
@@ -109,12 +111,16 @@ def score_selector(
     selector: Selector,
     scenario: Scenario,
     rows: Array,
-    bill: FeatureBill,
-    depth: Depth,
+    depth: Depth = "plans",
     cores: int = 1,
+    feature_costs: bool = True,
 ) -> Tested:
-    """Score the selector on some rows of the scenario, whose features cost `bill`."""
+    """Score the selector on some rows. It pays for its features if it was fitted to do so."""
     tested, runs, own = scenario.take(rows), scenario.runs, columns_of(selector, scenario)
+    steps = scenario.step_arrays(feature_costs and selector.settings.counts_costs).take(rows)
+    # Steps by other names, or none in training, are paid for by the features that they provide.
+    needed = steps.provides[:, np.isin(scenario.features.names, selector.features)].any(1)
+    bill = steps.bill(steps.with_required(needed | scenario.step_mask(selector.steps)))
     orders, plan, decisions = _decide(selector, tested, bill, cores, depth)
     picks, billed = own[orders[:, 0]], bill.cost.any() or bill.presolved.any()
     top_pick = unbilled = Outcome.of_picks(runs, picks, rows)

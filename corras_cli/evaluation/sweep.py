@@ -1,27 +1,18 @@
 """Which cell of a grid is best, and what choosing it that way is really worth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from corras_cli.core.arrays import Array, known_mean
-from corras_cli.core.metrics import Verdict, excess
+from corras_cli.core.metrics import excess
 from corras_cli.core.models import MODELS
 from corras_cli.core.settings import Settings
 from corras_cli.errors import InputError
-from corras_cli.evaluation.checkpoints import Checkpoints
-from corras_cli.evaluation.fixed import Favourites, mixed_costs
-from corras_cli.evaluation.grid import (
-    COUNT,
-    SCHEDULE,
-    TAU,
-    TAU_COUNT,
-    TOP_PICK,
-    Grid,
-    run_grid,
-)
+from corras_cli.evaluation.checkpoints import prepare_checkpoints
+from corras_cli.evaluation.grid import Cells, Grid, run_grid
+from corras_cli.evaluation.parts import mixed_costs
 from corras_cli.evaluation.records import Record, number_or_none, overview
 from corras_cli.evaluation.scoring import Baselines
 from corras_cli.evaluation.splits import Split
@@ -29,30 +20,15 @@ from corras_cli.parallel import Workers
 from corras_cli.scenario import Scenario
 from corras_cli.selection.fitting import check_settings, chosen_steps
 
-
-@dataclass(frozen=True)
-class _Criterion:
-    """A mean that cells can be ranked by."""
-
-    total: int
-    count: int
-    """The places of its sum and its count among a cell's sums."""
-    sign: int
-    """Multiplying by this turns the measure into a cost."""
-    across: str
-    """This measure is used over several scenarios, as PAR10 has another scale in each."""
+ACROSS = {"par10": "gap_closed", "tau": "kendall_tau", "schedule": "schedule_gap_closed"}
+"""Over several scenarios these figures rank the cells, as PAR10 has another scale in each."""
 
 
-CRITERIA = {
-    "par10": _Criterion(TOP_PICK, COUNT, 1, "gap_closed"),
-    "tau": _Criterion(TAU, TAU_COUNT, -1, "kendall_tau"),
-    "schedule": _Criterion(SCHEDULE, COUNT, 1, "schedule_gap_closed"),
-}
-
-
-def _mean(sums: Array, rank_by: str) -> Array:
-    total, count = sums[..., CRITERIA[rank_by].total], sums[..., CRITERIA[rank_by].count]
-    return np.where(count > 0, total / np.maximum(count, 1), np.nan)
+def _costs(sums: Array) -> dict[str, Array]:
+    """Turn sums into each mean that cells can be ranked by, with the sign of a cost."""
+    count, top_pick, schedule, tau, with_tau = sums.T
+    tau = tau / np.where(with_tau, with_tau, np.nan)
+    return {"par10": top_pick / count, "schedule": schedule / count, "tau": -tau}
 
 
 def _best(costs: Array) -> int:
@@ -73,63 +49,44 @@ def _label(cell: Settings) -> Record:
     return {"model": cell.model, "loss": loss, "lambda": cell.lambda_}
 
 
-@dataclass(frozen=True, eq=False)
 class _Study:
-    """One scenario's part of a sweep."""
+    """A study is one scenario's part of a sweep."""
 
-    scenario: Scenario
-    baselines: Baselines
-    grid: Grid
-    rank_by: str
-    sums: dict[Split, Array]
+    def __init__(self, scenario: Scenario, grid: Grid, rank_by: str, cells: Cells) -> None:
+        self.scenario, self.grid, self.rank_by = scenario, grid, rank_by
+        self.baselines = Baselines(scenario.runs)
+        self.sums = {split: np.array(own, float) for split, own in cells.items()}
+        self.tests = [split for split in cells if split.outer is None]
+        # Repeats score the same instances again, so they are pooled and don't count as samples.
+        numbers = sorted({test.fold for test in self.tests})
+        self.folds = [[test for test in self.tests if test.fold == fold] for fold in numbers]
+        self.winner = _best(self.costs(self.tests))
 
     def total(self, splits: Sequence[Split]) -> Array:
         return np.asarray(np.sum([self.sums[split] for split in splits], 0))
 
-    def costs(self, splits: Sequence[Split], rank_by: str | None = None) -> Array:
-        name = rank_by or self.rank_by
-        return _mean(self.total(splits), name) * CRITERIA[name].sign
+    def costs(self, splits: Sequence[Split]) -> Array:
+        return _costs(self.total(splits))[self.rank_by]
 
-    @property
-    def tests(self) -> list[Split]:
-        return [split for split in self.sums if split.outer is None]
-
-    @property
-    def winner(self) -> int:
-        return _best(self.costs(self.tests))
-
-    def figures(self, sums: Array) -> Record:
-        top_pick, schedule = (float(_mean(sums, name)) for name in ("par10", "schedule"))
-        report = {
-            "kendall_tau": number_or_none(_mean(sums, "tau")),
-            self.scenario.measure.key: self.scenario.measure.sign * top_pick,
-            "gap_closed": self.baselines.gap_closed(top_pick),
-        }
+    def _figures(self, sums: Array) -> Record:
+        means = {name: float(cost) for name, cost in _costs(sums).items()}
+        report = {"kendall_tau": number_or_none(-means["tau"]), **self._mean(means["par10"])}
         if self.grid.scheduled:
-            closed = self.baselines.gap_closed(schedule)
-            report |= {"schedule_par10": schedule, "schedule_gap_closed": closed}
+            closed = self.baselines.gap_closed(means["schedule"])
+            report |= {"schedule_par10": means["schedule"], "schedule_gap_closed": closed}
         return report
 
+    def _mean(self, cost: float) -> Record:
+        measure = self.scenario.measure
+        return {measure.key: measure.sign * cost, "gap_closed": self.baselines.gap_closed(cost)}
+
     def results(self) -> list[Record]:
-        close = self._within_noise().tolist()
+        folds, named = np.array(list(map(self.costs, self.folds))), {"scenario": self.scenario.name}
+        behind = _beyond_noise(np.nan_to_num(folds - folds[:, [self.winner]]))
         return [
-            {
-                "scenario": self.scenario.name,
-                **_label(cell),
-                **self.figures(sums),
-                "within_noise": near,
-            }
-            for cell, sums, near in zip(self.grid.cells, self.total(self.tests), close, strict=True)
+            {**named, **_label(cell), **self._figures(sums), "within_noise": not far}
+            for cell, sums, far in zip(self.grid.cells, self.total(self.tests), behind, strict=True)
         ]
-
-    def _by_fold(self) -> list[list[Split]]:
-        """Repeats score the same instances again, so they are pooled and don't count as samples."""
-        numbers = sorted({split.fold for split in self.tests})
-        return [[split for split in self.tests if split.fold == number] for number in numbers]
-
-    def _within_noise(self) -> Array:
-        folds = np.array([self.costs(splits) for splits in self._by_fold()])
-        return ~_beyond_noise(np.nan_to_num(folds - folds[:, [self.winner]]))
 
     def _chosen(self, test: Split) -> Array:
         """Return the fold's sums under the cell that is best without that fold."""
@@ -141,40 +98,29 @@ class _Study:
         ]
         return np.asarray(self.sums[test][_best(self.costs(others))])
 
-    def _verdict(self, chosen: dict[Split, Array], singles: dict[Split, int]) -> Verdict:
-        """Test the chosen cells against each fold's best solver, and against their mix."""
-        costs = self.scenario.runs.charged
-        mixed = mixed_costs(costs, [(single,) for single in singles.values()])
-        policy = SCHEDULE if self.grid.scheduled else TOP_PICK
+    def held_out(self) -> Record:
+        """Estimate what choosing a cell is worth, beside the training folds' best solver.
+
+        The verdict tests the chosen cells against each fold's best solver, and against their mix.
+        """
+        costs, policy = self.scenario.runs.charged, "schedule" if self.grid.scheduled else "par10"
+        chosen = {test: self._chosen(test) for test in self.tests}
+        singles = {test: int(costs[test.training].mean(0).argmin()) for test in self.tests}
+        mixed = mixed_costs(costs, [[single] for single in singles.values()])
 
         def totals(test: Split) -> tuple[float, float, float]:
-            rows = test.testing
-            return chosen[test][policy], costs[rows, singles[test]].sum(), mixed[rows].sum()
+            rows, ours = test.testing, float(_costs(chosen[test])[policy])
+            return ours * len(rows), costs[rows, singles[test]].sum(), mixed[rows].sum()
 
-        folds = np.array([np.sum(list(map(totals, tests)), 0) for tests in self._by_fold()])
+        folds = np.array([np.sum(list(map(totals, tests)), 0) for tests in self.folds])
         gains = excess(folds[:, 1:], folds[:, :1])
-        if _beyond_noise(gains).all():
-            return "better"
-        return "worse" if _beyond_noise(-gains)[0] else "unclear"
-
-    def held_out(self) -> Record:
-        """Estimate what choosing a cell is worth, beside the training folds' best solver."""
-        measure, costs = self.scenario.measure, self.scenario.runs.charged
-        chosen = {test: self._chosen(test) for test in self.tests}
-        singles = {test: Favourites.of_costs(costs[test.training], 1).single for test in self.tests}
-        sums = np.sum(list(chosen.values()), 0)
-        fixed = sum(costs[test.testing, single].sum() for test, single in singles.items())
-        mean = float(fixed / sums[COUNT])
+        otherwise = "worse" if _beyond_noise(-gains)[0] else "unclear"
+        fixed = folds[:, 1].sum() / (len(costs) * self.grid.repeats)
+        method = "nested" if self.grid.nested else "other folds"
         return {
-            "held_out": {
-                "method": "nested" if self.grid.nested else "other folds",
-                **self.figures(sums),
-            },
-            "trained_single_best": {
-                measure.key: measure.sign * mean,
-                "gap_closed": self.baselines.gap_closed(mean),
-            },
-            "verdict": self._verdict(chosen, singles),
+            "held_out": {"method": method, **self._figures(np.sum(list(chosen.values()), 0))},
+            "trained_single_best": self._mean(float(fixed)),
+            "verdict": "better" if _beyond_noise(gains).all() else otherwise,
         }
 
 
@@ -189,7 +135,7 @@ def _wins(studies: Sequence[_Study], grid: Grid) -> list[Record]:
         for name, key in (("tau", "kendall_tau"), ("par10", "par10")):
             row[key] = dict.fromkeys(("regression", "hybrid", "ranking"), 0)
             for study in studies:
-                own = study.costs(study.tests, name).reshape(len(grid.families), -1)[place]
+                own = _costs(study.total(study.tests))[name].reshape(len(grid.families), -1)[place]
                 row[key][kinds[order[_best(own[order])]]] += 1
         table.append(row)
     return table
@@ -197,7 +143,7 @@ def _wins(studies: Sequence[_Study], grid: Grid) -> list[Record]:
 
 def _best_overall(results: list[list[Record]], grid: Grid, rank_by: str) -> tuple[int, Record]:
     """Return the cell that is best on average over several scenarios, and its means."""
-    deciding = CRITERIA[rank_by].across
+    deciding = ACROSS[rank_by]
     means = {
         name: known_mean(np.array([[cell[name] for cell in own] for own in results], float), 0)
         for name in ("kendall_tau", "gap_closed", deciding)
@@ -222,14 +168,10 @@ def sweep(
             raise InputError(
                 f"{scenario.name} has quality scores, so it has no schedule to rank by."
             )
-    checkpoints = Checkpoints(resume) if resume else None
-    if checkpoints:
-        checkpoints.prepare()
-    sums = run_grid(scenarios, grid, workers or Workers(), checkpoints)
-    studies = [
-        _Study(scenario, Baselines(scenario.runs), grid, rank_by, own)
-        for scenario, own in zip(scenarios, sums, strict=True)
-    ]
+    if resume:
+        prepare_checkpoints(resume)
+    cells = run_grid(scenarios, grid, workers or Workers(), resume)
+    studies = [_Study(scenario, grid, rank_by, own) for scenario, own in cells.items()]
     results = [study.results() for study in studies]
     if len(studies) > 1:
         winner, best = _best_overall(results, grid, rank_by)

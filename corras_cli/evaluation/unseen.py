@@ -4,19 +4,35 @@ Taking an old instance for new flatters the model, and taking a new one for old 
 there. So neither a name nor equal values are trusted where they could be a coincidence.
 """
 
+import math
 from collections import Counter
 
 import numpy as np
 
 from corras_cli.core import copies
 from corras_cli.core.arrays import Array, known_mean
+from corras_cli.core.measure import SECONDS
 from corras_cli.core.runs import Runs
+from corras_cli.errors import InputError, listed
 from corras_cli.scenario import Scenario
 from corras_cli.selection.fingerprints import content_hashes, name_hashes
 from corras_cli.selection.selector import Selector
 
 RELATED = 0.7
 """Runs of unrelated instances differ by the whole spread or more, and repeated ones by far less."""
+
+
+def _unit_factor(selector: Selector, scenario: Scenario) -> float:
+    """Check that the data measures what the model did, and return the factor between units."""
+    ours, theirs = selector.measure, scenario.measure
+    factor = SECONDS[theirs.unit] / SECONDS[ours.unit] if ours.unit and theirs.unit else 1.0
+    same_cutoff = math.isclose(ours.cutoff or 0, (theirs.cutoff or 0) * factor)
+    if not same_cutoff or ours.maximize != theirs.maximize:
+        raise InputError(
+            f"The model is for {ours}, and {scenario.name} has {theirs}. Read the data as the "
+            "model's was read, or fit a model on this data."
+        )
+    return factor
 
 
 def _runs_unrelated(selector: Selector, runs: Runs, rows: Array, chosen: Array) -> bool:
@@ -62,11 +78,19 @@ def _telling(features: Array, costs: Array, matches: Array) -> Array:
     return np.asarray(~np.isnan(costs).all(1) & copies.is_telling(table, first, sizes))
 
 
-def unseen(selector: Selector, scenario: Scenario, factor: float) -> Array:
-    """Mark the new instances. The scenario has the model's solvers, in the model's order.
-
-    `factor` turns the scenario's times into the model's unit.
-    """
+def new_instances(selector: Selector, scenario: Scenario) -> Array:
+    """Return the rows that the selector was not trained on, under this or any other name."""
+    if absent := [solver for solver in selector.solvers if solver not in scenario.solvers]:
+        raise InputError(
+            f"{scenario.name} has no runs of the model's solvers {listed(absent)}. Add them, or "
+            "fit a model on this data."
+        )
+    if selector.features and not scenario.features.names:
+        raise InputError(
+            f"The model needs features, and {scenario.name} has none. Give them with --features, "
+            "or the instance files with --instances."
+        )
+    factor, scenario = _unit_factor(selector, scenario), scenario.with_solvers(selector.solvers)
     features = scenario.features.aligned(selector.features, selector.levels)
     costs = factor * copies.solved_costs(scenario.runs)
     contents = content_hashes(features, costs)
@@ -83,4 +107,4 @@ def unseen(selector: Selector, scenario: Scenario, factor: float) -> Array:
         for row in np.flatnonzero(~seen & (matches > 0)):
             seen[row] = missing[int(contents[row])] > 0
             missing[int(contents[row])] -= 1
-    return ~seen
+    return np.flatnonzero(~seen)

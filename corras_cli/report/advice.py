@@ -2,14 +2,14 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from corras_cli.core.decide.policy import PolicyName
 from corras_cli.core.method import UNFAMILIAR_SHARE
 from corras_cli.core.metrics import ROUNDING
 from corras_cli.errors import counted, listed
-from corras_cli.evaluation.evaluated import POLICY_OF, REFIT, Row
-from corras_cli.evaluation.report import Figures, Report
+from corras_cli.evaluation.evaluated import POLICY_OF, REFIT
+from corras_cli.evaluation.parts import Row
+from corras_cli.evaluation.report import Report
 from corras_cli.report.blocks import figure, percent
 
 MANY_STRADDLING = 0.25
@@ -20,29 +20,6 @@ _NAMES: dict[Row, str] = {
     "fixed_schedule": "the fixed schedule",
     "fixed_portfolio": "the fixed portfolio",
 }
-
-
-@dataclass(frozen=True)
-class Conclusion:
-    """Each part is a few sentences, or empty where there is nothing to say."""
-
-    changes: str
-    gain: str
-    confidence: str
-    action: str
-
-    def parts(self) -> dict[str, str]:
-        """Return the parts that say anything, by their headings."""
-        parts = {
-            "What changed": self.changes,
-            "Gain": self.gain,
-            "How sure": self.confidence,
-            "What to do": self.action,
-        }
-        return {heading: text for heading, text in parts.items() if text}
-
-    def lines(self) -> list[str]:
-        return [f"{heading}: {text}" for heading, text in self.parts().items()]
 
 
 def team_name(solvers: Sequence[str]) -> str:
@@ -62,42 +39,42 @@ def _changes(report: Report) -> Iterator[str]:
         yield f"The model lacks {counted(len(new), 'new solver')}: {listed(new, 3)}."
 
 
-def _difference(report: Report, ours: Figures, theirs: Figures, opponent: str) -> str:
-    """Set our figures beside the opponent's, as in: PAR10 5 against 9 for kissat alone."""
+def _difference(report: Report, row: Row, other: Row, opponent: str) -> str:
+    """Set one row's figures beside another's, as in: PAR10 5 against 9 for kissat alone."""
+    ours, theirs = report.figures[row], report.figures[other]
     text = f"{report.measure.label} {figure(ours.mean)} against {figure(theirs.mean)} {opponent}"
     if not report.measure.timed or not (more := round(ours.solved - theirs.solved, 1)):
         return f"{text}."
     return f"{text}, and {figure(abs(more))} {'more' if more > 0 else 'fewer'} solved."
 
 
-def _is_ahead(report: Report, ours: Figures, theirs: Figures) -> bool:
-    return report.measure.sign * (theirs.mean - ours.mean) > ROUNDING * abs(theirs.mean)
+def _is_ahead(report: Report, row: Row, other: Row = "single_best") -> bool:
+    ours, theirs = report.figures[row].mean, report.figures[other].mean
+    return report.measure.sign * (theirs - ours) > ROUNDING * abs(theirs)
 
 
 def _gain(report: Report) -> Iterator[str]:
-    evaluation, scenario = report.evaluation, report.evaluation.scenario
-    ours, single = report.figures[evaluation.advised], report.figures["single_best"]
-    model = report.figures["schedule" if evaluation.schedule else "top_pick"]
-    if report.refit and evaluation.advice == REFIT:
-        yield f"a refit has {_difference(report, report.refit, model, 'for this model')}"
+    evaluation, refit = report.evaluation, report.figures.get(REFIT)
+    model: Row = "schedule" if evaluation.schedule else "top_pick"
+    if evaluation.advice == REFIT:
+        yield f"a refit has {_difference(report, REFIT, model, 'for this model')}"
         return
-    solver = scenario.solvers[evaluation.baselines.solver]
+    advised, solver = evaluation.advised, evaluation.single_best
     if evaluation.advised_solvers == [solver]:
         yield f"none, as selecting does no better than {solver} alone."
     else:
-        difference = _difference(report, ours, single, f"for {solver} alone")
-        yield difference if _is_ahead(report, ours, single) else f"none here. {difference}"
-    if report.refit and _is_ahead(report, report.refit, model):
+        difference = _difference(report, advised, "single_best", f"for {solver} alone")
+        yield difference if _is_ahead(report, advised) else f"none here. {difference}"
+    if refit and _is_ahead(report, REFIT, model):
         doubt = "" if evaluation.refit_verdict == "better" else " That lead may be chance."
-        yield f"A refit has {_difference(report, report.refit, model, 'for this model')}{doubt}"
-    elif report.refit:
-        yield f"A refit on this data would gain nothing: it has {figure(report.refit.mean)}."
+        yield f"A refit has {_difference(report, REFIT, model, 'for this model')}{doubt}"
+    elif refit:
+        yield f"A refit on this data would gain nothing: it has {figure(refit.mean)}."
 
 
 def _rivals(report: Report) -> Iterator[str]:
     """Say how the advised policy stands to the others that the table shows."""
     evaluation, advised = report.evaluation, report.evaluation.advised
-    ours = report.figures[advised]
     if not evaluation.uses_features:
         if evaluation.scenario.features.names:
             yield "The features add nothing here, so the model does without them."
@@ -105,7 +82,7 @@ def _rivals(report: Report) -> Iterator[str]:
     hidden = "top_pick" if evaluation.cores > 1 else "fixed_portfolio"
     rivals = [row for row in POLICY_OF if row in report.figures and row != hidden]
     best = min(rivals, key=lambda row: report.measure.sign * report.figures[row].mean)
-    if _is_ahead(report, report.figures[best], ours):
+    if _is_ahead(report, best, advised):
         yield f"The lead of {_NAMES[best]} is small, or may be chance."
     elif advised == "schedule" and evaluation.verdict["features"] != "better":
         yield "The lead over the fixed schedule may be chance."
@@ -123,14 +100,13 @@ def _confidence(report: Report) -> Iterator[str]:
     verdict = evaluation.against_fixed(evaluation.outcomes[advised])
     samples = "instances" if evaluation.scenario.groups is None else "families"
     # A gain over the training data's best solver may still fall short of the best in hindsight.
-    ahead = _is_ahead(report, report.figures[advised], report.figures["single_best"])
-    yield {
-        "better": "the gain is more than chance explains."
-        if ahead
-        else "it clearly beats the solver that was best in training.",
-        "unclear": f"the difference may be chance; more {samples} would settle it.",
-        "worse": "it is clearly worse than the solver that was best in training.",
-    }[verdict]
+    if verdict == "better" and _is_ahead(report, advised):
+        yield "the gain is more than chance explains."
+    elif verdict == "unclear":
+        yield f"the difference may be chance; more {samples} would settle it."
+    else:
+        stands = "clearly beats" if verdict == "better" else "is clearly worse than"
+        yield f"it {stands} the solver that was best in training."
     if interval := report.figures[advised].interval:
         low, high = map(percent, interval)
         yield f"The gap closed is {low} to {high}, with 95% confidence."
@@ -167,39 +143,41 @@ def _action(report: Report) -> str:
             f"unless {listed(report.leaks, 3)} can be known before solving, use --ignore-column "
             f"and evaluate again. Otherwise, {_remedy(report)}"
         )
-    if report.copies.straddling > MANY_STRADDLING * len(evaluation.scenario.instances):
+    if report.straddling > MANY_STRADDLING * len(evaluation.scenario.instances):
         return (
             f"evaluate again with --folds {evaluation.fold_count}, which keeps the copies "
             f"together. If the figures hold, {_remedy(report)}"
         )
-    single, ours = report.figures["single_best"], report.figures[evaluation.advised]
     is_selecting = evaluation.advice != REFIT and not evaluation.advised_solvers
-    if is_selecting and _is_ahead(report, single, ours):
+    if is_selecting and _is_ahead(report, "single_best", evaluation.advised):
         return f"measure more instances, as these show no gain. Until then, {_remedy(report)}"
     return _remedy(report)
 
 
-def conclusion(report: Report) -> Conclusion:
-    evaluation, changes = report.evaluation, " ".join(_changes(report))
-    if evaluation.advice != REFIT and not evaluation.baselines.solvable.any():
-        count = counted(len(evaluation.scenario.instances), "instance")
-        return Conclusion(
-            changes,
-            f"none; no solver solves any of {count}.",
-            "",
-            "raise the cutoff, or add solvers.",
-        )
-    gains = _is_ahead(report, report.figures[evaluation.advised], report.figures["single_best"])
+def conclusion(report: Report) -> dict[str, str]:
+    """Return a few sentences under each heading that has any. What to do comes last."""
+    evaluation, baselines = report.evaluation, report.evaluation.baselines
+    refitting, confidence = evaluation.advice == REFIT, ""
     # Finding no gain says little where the runs that could show one were not made.
-    untested = not (gains or evaluation.baselines.virtual_best_known or evaluation.advice == REFIT)
-    if untested or not evaluation.comparable:
-        return Conclusion(
-            changes,
-            gain="unknown. A run that was not made counts as unsolved, so the figures mostly show "
-            "which runs were made.",
-            confidence="",
-            action="run every solver on some instances, and evaluate those. Until then, "
-            + _remedy(report),
+    telling = refitting or baselines.virtual_best_known or _is_ahead(report, evaluation.advised)
+    if not (refitting or baselines.solvable.any()):
+        count = counted(len(evaluation.scenario.instances), "instance")
+        gain = f"none; no solver solves any of {count}."
+        action = "raise the cutoff, or add solvers."
+    elif telling and evaluation.comparable:
+        gain, confidence = " ".join(_gain(report)), " ".join(_confidence(report))
+        action = _action(report)
+    else:
+        gain = (
+            "unknown. A run that was not made counts as unsolved, so the figures mostly show "
+            "which runs were made."
         )
-    gain, confidence = (" ".join(part(report)) for part in (_gain, _confidence))
-    return Conclusion(changes, gain, confidence, _action(report))
+        action = "run every solver on some instances, and evaluate those. Until then, "
+        action += _remedy(report)
+    changes = " ".join(_changes(report))
+    parts = {"What changed": changes, "Gain": gain, "How sure": confidence, "What to do": action}
+    return {heading: text for heading, text in parts.items() if text}
+
+
+def advice_lines(report: Report) -> list[str]:
+    return [f"{heading}: {text}" for heading, text in conclusion(report).items()]

@@ -38,35 +38,25 @@ def csv_table(comparison: Comparison) -> Listing:
     )
 
 
-def _speed(comparison: Comparison) -> Iterator[str]:
-    if not (speedup := comparison.speedup):
-        return
-    text = f"Speed-up: {speedup.factor:.3g}"
-    if speedup.interval:
-        text += " (95% interval {:.3g} to {:.3g})".format(*speedup.interval)
-    words = {"better": "clearly faster", "unclear": "no clear change", "worse": "clearly slower"}
-    yield f"{text}, {words[speedup.verdict]}."
-
-
 def finding_lines(comparison: Comparison) -> Iterator[str]:
     """Yield what each test found, and the instances that only one side solves."""
     words = {"better": "clearly better", "unclear": "no clear change", "worse": "clearly worse"}
     label = "PAR10" if comparison.scenario.measure.timed else "Mean score"
     yield f"{label}: {words[comparison.cost_verdict]}."
-    yield from _speed(comparison)
+    if speedup := comparison.speedup:
+        words |= {"better": "clearly faster", "worse": "clearly slower"}
+        ends = speedup.interval
+        interval = f" (95% interval {ends[0]:.3g} to {ends[1]:.3g})" if ends else ""
+        yield f"Speed-up: {speedup.factor:.3g}{interval}, {words[speedup.verdict]}."
     for heading, names in (("Gained", comparison.gained), ("Lost", comparison.lost)):
         if names:
             yield f"{heading} {counted(len(names), 'instance')}: {abridged(names, MOST_NAMES)}."
 
 
 def verdict_sentence(comparison: Comparison) -> str:
-    base, new = comparison.names
+    (base, new), speedup = comparison.names, comparison.speedup
     sentence = f"Verdict: {new} is {VERDICTS[comparison.verdict]} {base}"
-    if (
-        comparison.verdict == "unclear"
-        and comparison.speedup
-        and comparison.speedup.verdict == "better"
-    ):
+    if comparison.verdict == "unclear" and speedup and speedup.verdict == "better":
         return f"{sentence}: it is faster, but its PAR10 is higher."
     if comparison.verdict == comparison.cost_verdict:
         return f"{sentence}."

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 
 from corras_cli.core.metrics import ROUNDING
-from corras_cli.evaluation.evaluated import REFIT, Row
-from corras_cli.evaluation.gates import Check
-from corras_cli.evaluation.report import Figures, Report
-from corras_cli.report.advice import conclusion, team_name
+from corras_cli.evaluation.evaluated import REFIT
+from corras_cli.evaluation.findings.losses import by_family, loss_steps, worst_losses
+from corras_cli.evaluation.parts import Row
+from corras_cli.evaluation.report import Report
+from corras_cli.report.advice import advice_lines, team_name
 from corras_cli.report.blocks import Cell, Document, Heading, Listing, bar, figure, fixed, percent
 from corras_cli.report.fits import data_sentence, model_name
 
@@ -42,17 +43,17 @@ def method_sentence(report: Report) -> str:
 
 def _meanings(report: Report) -> dict[Row, str]:
     """Say what runs in each row of the short table. Rows that would repeat another are left out."""
-    evaluation, scenario = report.evaluation, report.evaluation.scenario
+    evaluation, single = report.evaluation, report.evaluation.single_best
 
     def named(solvers: Sequence[str], otherwise: str) -> str:
         return name if len(name := team_name(solvers)) <= LONGEST_MEANING else otherwise
 
-    single = scenario.solvers[evaluation.baselines.solver]
+    team = evaluation.team("fixed_portfolio")
     rows: dict[Row, str] = {"single_best": named([single], "the best solver alone")}
     if evaluation.cores > 1:
-        rows["fixed_portfolio"] = named(evaluation.trained_team, "the best team side by side")
+        rows["fixed_portfolio"] = named(team, "the best team side by side")
     elif evaluation.advised_solvers not in (None, [single]):
-        rows["fixed_portfolio"] = named(evaluation.trained_team, "the best solver in training")
+        rows["fixed_portfolio"] = named(team, "the best solver in training")
     rows["fixed_schedule"] = "one plan for all instances"
     if evaluation.uses_features:
         if evaluation.cores == 1:
@@ -60,6 +61,7 @@ def _meanings(report: Report) -> dict[Row, str]:
         rows["schedule"] = "a plan for each instance"
     lacking = evaluation.saved and evaluation.saved.new_solvers
     rows["virtual_best"] = "best of the model's solvers" if lacking else "a perfect choice"
+    rows[REFIT] = "a new model of this data"
     return {row: meaning for row, meaning in rows.items() if row in report.figures}
 
 
@@ -71,21 +73,15 @@ def short_table(report: Report) -> Listing:
     """An arrow marks the row that is advised."""
     evaluation, meanings = report.evaluation, _meanings(report)
     advised = evaluation.advised if evaluation.advised in meanings else "single_best"
-
-    def cells(name: str, meaning: str, figures: Figures, marked: bool) -> list[Cell]:
+    marked = REFIT if evaluation.advice == REFIT else advised
+    rows: list[list[Cell]] = []
+    for row, meaning in meanings.items():
+        name, figures = row.replace("_", " "), report.figures[row]
         solved = figures.solved if report.measure.timed else None
-        return [name, meaning, figures.mean, solved, figures.gap_closed, "◀" * marked]
-
-    refitting = evaluation.advice == REFIT
-    rows = [
-        cells(row.replace("_", " "), meaning, report.figures[row], row == advised and not refitting)
-        for row, meaning in meanings.items()
-    ]
-    if report.refit:
-        rows.append(cells(REFIT, "a new model of this data", report.refit, refitting))
-    return Listing(
-        "", ("", "what runs", *_figure_titles(report), " "), rows, {"gap closed": percent}
-    )
+        mark = "◀" if row == marked else ""
+        rows.append([name, meaning, figures.mean, solved, figures.gap_closed, mark])
+    header = "", "what runs", *_figure_titles(report), " "
+    return Listing("", header, rows, {"gap closed": percent})
 
 
 def _present(report: Report, rows: Sequence[Row]) -> list[Row]:
@@ -131,21 +127,19 @@ def csv_table(report: Report) -> Listing:
 
 def _trained_best(report: Report) -> Iterator[str]:
     evaluation = report.evaluation
-    hindsight = evaluation.scenario.solvers[evaluation.baselines.solver]
-    if hindsight != evaluation.trained_solver:
-        yield f"The single best is {hindsight} here, and {evaluation.trained_solver} in training."
+    hindsight, (trained,) = evaluation.single_best, evaluation.team("trained_single_best")
+    if hindsight != trained:
+        yield f"The single best is {hindsight} here, and {trained} in training."
     elif (report.figures["trained_single_best"].gap_closed or 0) < -ROUNDING:
         yield f"The single best is {hindsight}, but on some training folds it was another."
 
 
 def _loss_sentence(report: Report) -> Iterator[str]:
-    if not (loss := report.loss) or not (loss.slices or loss.feature_costs):
+    loss = loss_steps(report.evaluation)
+    if not loss or not (loss["slices"] or loss["feature_costs"]):
         return
-    steps = {
-        "wrong picks": loss.wrong_picks,
-        "slices" if report.evaluation.cores == 1 else "slices and further cores": loss.slices,
-        "feature costs": loss.feature_costs,
-    }
+    slices = "slices" if report.evaluation.cores == 1 else "slices and further cores"
+    steps = dict(zip(("wrong picks", slices, "feature costs"), loss.values(), strict=True))
     parts = [
         f"{name} {'add' if step > 0 else 'win back'} {figure(abs(step))}"
         for name, step in steps.items()
@@ -161,7 +155,7 @@ def _and_more(items: Sequence[object], shown: int) -> Iterator[str]:
 
 
 def _picks(report: Report) -> Blocks:
-    picks = sorted(report.picks.items(), key=lambda pick: -pick[1])
+    picks = sorted(report.pick_counts.items(), key=lambda pick: -pick[1])
     rows = [(solver, count, count / picks[0][1]) for solver, count in picks if count]
     yield Listing("Top picks", ("solver", "picked", ""), rows[:MOST_PICKS], {"": bar})
     yield from _and_more(rows, MOST_PICKS)
@@ -177,41 +171,41 @@ def detail_blocks(report: Report, most_losses: int = FEW_LOSSES) -> Blocks:
     yield full_table(report)
     yield from _trained_best(report)
     yield from _picks(report)
-    if losses := list(map(astuple, report.losses[:most_losses])):
+    if losses := [list(loss.values()) for loss in worst_losses(report.evaluation)[:most_losses]]:
         header = "instance", "picked", "best", measure.with_unit("lost"), "schedule lost"
         yield Listing("Where the top pick loses most", header, losses)
     yield from _loss_sentence(report)
-    if families := report.families:
+    if families := by_family(report.evaluation):
         header = "instances", "trained single best", "top pick", "schedule", "virtual best"
-        rows = [astuple(family)[:-1] for family in families[:MOST_FAMILIES]]
+        rows = [list(family.values())[:-1] for family in families[:MOST_FAMILIES]]
         title = f"{measure.with_unit(measure.label)} by family, the largest loss first"
         yield Listing(title, ("family", *header), rows)
         yield from _and_more(families, MOST_FAMILIES)
 
 
-def requested_blocks(report: Report, checks: Sequence[Check]) -> Blocks:
+def requested_blocks(report: Report) -> Blocks:
     """Yield what only some options ask for."""
     if report.curve:
         header = ("training instances", "gap closed, top pick", "gap closed, schedule", "τ")
-        points = list(map(astuple, report.curve.points))
+        points = [list(point.values()) for point in report.curve.points]
         yield Listing("Learning curve", header, points, dict.fromkeys(header[1:], fixed))
         yield report.curve.verdict
-    if checks:
+    if checks := report.checks:
         outcomes = [("passed" if check.passed else "FAILED", str(check)) for check in checks]
         yield Listing("Gates", ("result", "gate"), outcomes)
 
 
-def evaluation_document(report: Report, checks: Sequence[Check], detailed: bool) -> Document:
+def evaluation_document(report: Report, detailed: bool) -> Document:
     """The advice comes last, where the eye is when the command ends."""
     penalty = ["PAR10 is the mean time, with 10 cutoffs for an unsolved instance."]
     return [
         f"{data_sentence(report.evaluation.scenario)}.",
         method_sentence(report),
         *(detail_blocks(report) if detailed else ()),
-        *requested_blocks(report, checks),
+        *requested_blocks(report),
         short_table(report),
         *(penalty if report.measure.timed else ()),
         *report.notes,
         Heading("Advice"),
-        *conclusion(report).lines(),
+        *advice_lines(report),
     ]

@@ -53,7 +53,7 @@ def test_features_that_cost_too_much_are_advised_against(model, tmp_path):
     assert evaluation.verdict["features"] == "worse"
     assert evaluation.advised == "fixed_schedule"
     evaluation = replace(evaluation, saved=None)
-    assert "`corras run` with `--policy fixed`" in conclusion(summarise(evaluation)).action
+    assert "`corras run` with `--policy fixed`" in conclusion(summarise(evaluation))["What to do"]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -70,7 +70,7 @@ def test_one_solver_is_advised_by_a_command_that_names_it(sample, tmp_path):
     data = replace(sample, solvers=["it's best", "b", "c"], times=times).written(tmp_path)
     evaluation = cross_validate(data.load(keep_name="it's best"), LINEAR, folds=3)
     assert (evaluation.advice, evaluation.advised_solvers) == ("fixed", ["it's best"])
-    command = re.search("`(.*)`", conclusion(summarise(evaluation)).action)[1]
+    command = re.search("`(.*)`", conclusion(summarise(evaluation))["What to do"])[1]
     assert shlex.split(command.split("`")[-1]) == ["--policy", "fixed", "--only", "it's best"]
 
 
@@ -176,5 +176,5 @@ def test_advice_that_trails_the_single_best_asks_for_more_instances(tmp_path):
         is_behind = report.figures[evaluation.advised].mean > report.figures["single_best"].mean
         if is_behind and not evaluation.advised_solvers:
             trailing += 1
-            assert conclusion(report).action.startswith("measure more instances")
+            assert conclusion(report)["What to do"].startswith("measure more instances")
     assert trailing

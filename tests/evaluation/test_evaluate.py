@@ -87,6 +87,10 @@ def test_baselines(evaluate, sample, tmp_path):
     evaluate(*gate, "--folds", 3).refused("folds")
     evaluate("--baseline", sample.features_file).refused("not JSON")
     evaluate("--tolerance", 0.1).refused("--baseline")
+    damaged = evaluate().json
+    damaged["by_instance"]["schedule"] = None
+    (tmp_path / "b.json").write_text(json.dumps(damaged))
+    evaluate(*gate).refused("incomplete")
 
 
 def test_a_baseline_gates_on_the_instances_that_both_have(evaluate, sample, tmp_path):
@@ -112,8 +116,8 @@ def test_new_folds_alone_do_not_fail_a_baseline(seed, tmp_path):
         for scenario in (whole.take(np.arange(80)), whole, blind)
     )
     gates = Gates(baseline=StoredReport.of(before.to_json()))
-    assert all(check.passed for check in gates.check(grown)[0])
-    assert not all(check.passed for check in gates.check(broken)[0])
+    assert all(check.passed for check in gates.check(grown).checks)
+    assert not all(check.passed for check in gates.check(broken).checks)
 
 
 def test_the_tau_of_a_smaller_team_is_not_held_against_a_baseline(evaluate, tmp_path):

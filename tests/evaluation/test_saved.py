@@ -5,7 +5,7 @@ import pytest
 from samples import Sample, joined, renamed
 
 from corras_cli import InputError, Selector, Settings, evaluate
-from corras_cli.evaluation.saved import new_instances
+from corras_cli.evaluation.unseen import new_instances
 
 LINEAR = Settings("linear")
 
@@ -62,9 +62,9 @@ def test_the_fixed_choices_come_from_the_training_data(sample, tmp_path):
     selector = Selector.fit(sample.load().take(np.flatnonzero(left)), LINEAR, 1)
     evaluation = evaluate(selector, sample.load(), cores=2)
     costs = sample.load().runs.charged[~left]
-    assert evaluation.trained_single_best.costs == pytest.approx(costs[:, 0])
+    assert evaluation.outcomes["trained_single_best"].costs == pytest.approx(costs[:, 0])
     assert evaluation.baselines.solver == 1
-    assert evaluation.fixed_portfolio.costs == pytest.approx(costs[:, :2].min(1))
+    assert evaluation.outcomes["fixed_portfolio"].costs == pytest.approx(costs[:, :2].min(1))
 
 
 def test_a_team_keeps_the_gap_of_all_solvers(sample, tmp_path):

@@ -45,7 +45,7 @@ def test_the_luckiest_of_twins_is_not_what_verdicts_are_held_against(sample, tmp
     for fold in range(1, 11):
         held = evaluation.folds == fold
         expected = times[held, times[~held].mean(0).argmin()]
-        assert evaluation.trained_single_best.costs[held] == pytest.approx(expected)
+        assert evaluation.outcomes["trained_single_best"].costs[held] == pytest.approx(expected)
     assert evaluation.gap_closed(evaluation.top_pick) < 0
     assert evaluation.verdict["top_pick"] == "unclear"
 
@@ -56,8 +56,9 @@ def test_a_blind_pick_does_not_beat_a_solver_that_each_fold_chooses_wrongly(samp
     scenario = scenario.written(tmp_path).load()
     # Each fold has one kind of instance, so its training part favours the other solver.
     evaluation = cross_validate(replace(scenario, folds=np.arange(120)[None] % 10 + 1), LINEAR)
-    assert evaluation.trained_single_best.solved.sum() == 0
-    assert evaluation.compare(evaluation.top_pick, evaluation.trained_single_best) == "better"
+    trained = evaluation.outcomes["trained_single_best"]
+    assert trained.solved.sum() == 0
+    assert evaluation.compare(evaluation.top_pick, trained) == "better"
     assert evaluation.verdict["top_pick"] == "unclear"
 
 
@@ -148,8 +149,8 @@ def test_losses_agree_with_the_predictions_and_the_frame(evaluate, sample, tmp_p
 def test_feature_costs_are_their_own_part_of_the_loss(sample):
     scenario = sample.load()
     step = Step("all", scenario.features.names, costs=np.full(120, 0.01))
-    loss = summarise(cross_validate(replace(scenario, steps=(step,)), LINEAR)).loss
-    assert loss.feature_costs == pytest.approx(0.01, rel=0.1)
+    loss = summarise(cross_validate(replace(scenario, steps=(step,)), LINEAR)).to_json()["loss"]
+    assert loss["feature_costs"] == pytest.approx(0.01, rel=0.1)
 
 
 def test_two_cores_beside_the_best_fixed_pair(evaluate, sample):

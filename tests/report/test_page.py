@@ -61,7 +61,7 @@ def test_a_failed_gate_leads_the_page(corras, sample, tmp_path):
 def test_the_page_does_not_grow_with_the_instances(model, tmp_path):
     scenario = Sample.make(2000, 1, "new").written(tmp_path).load()
     evaluation = evaluate(Selector.load(model), scenario)
-    html = page(summarise(evaluation), [], "corras")
+    html = page(summarise(evaluation), "corras")
     assert html.count("<title>new") == 3000
     assert "A random 1,500 of the 2,000" in html
 

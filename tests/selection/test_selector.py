@@ -92,10 +92,10 @@ def test_nothing_learned_sees_the_test_fold(sample):
     )
     split = Split(0, np.isin(np.arange(120), testing), 1, training)
     before, after = (
-        run_splits(data, [split], quick(lambda_="auto"), 1, Workers(1), True)[0].tested.decisions
+        run_splits(data, [split], quick(lambda_="auto"), 1, Workers(1), "decisions")[0].tested
         for data in (scenario, changed)
     )
-    assert before[:10] == after[:10]
+    assert before.decisions[:10] == after.decisions[:10]
 
 
 @pytest.mark.parametrize("model", ["forest", "linear"])

@@ -3,7 +3,7 @@
 import shlex
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -19,7 +19,7 @@ from corras_cli.errors import InputError, option_name
 from corras_cli.evaluation.baseline import read_baseline
 from corras_cli.evaluation.findings.learning_curve import learning_curve
 from corras_cli.evaluation.findings.predictions import PREDICTIONS, prediction_lines
-from corras_cli.evaluation.gates import DEFAULT_TOLERANCE, Check, Gates
+from corras_cli.evaluation.gates import DEFAULT_TOLERANCE, Gates
 from corras_cli.evaluation.protocols import cross_validate
 from corras_cli.evaluation.report import Report, summarise
 from corras_cli.evaluation.saved import evaluate
@@ -28,7 +28,7 @@ from corras_cli.io.files.atomic import write_file
 from corras_cli.io.files.kinds import JUNIT, PAGE, PLOT
 from corras_cli.io.files.versioned import is_model_file, to_json
 from corras_cli.parallel import Workers
-from corras_cli.report.advice import conclusion
+from corras_cli.report.advice import advice_lines
 from corras_cli.report.blocks import NARROW
 from corras_cli.report.charts.evaluation import learning_chart, policy_cactus
 from corras_cli.report.evaluations import csv_table, evaluation_document
@@ -78,7 +78,7 @@ class _Files:
         kinds = {PAGE: self.html, PREDICTIONS: self.predictions, JUNIT: self.junit, PLOT: self.plot}
         check_outputs(kinds, inputs, reading)
 
-    def write(self, report: Report, checks: Sequence[Check], saved: Selector | None) -> None:
+    def write(self, report: Report, saved: Selector | None) -> None:
         if self.html:
             from corras_cli.report.page.document import page
 
@@ -86,15 +86,15 @@ class _Files:
             if settings.model == TREE:
                 tree = saved or Selector.fit(scenario, settings)
             typed = shlex.join(["corras", *sys.argv[1:]])
-            write_file(self.html, page(report, checks, typed, tree), PAGE)
+            write_file(self.html, page(report, typed, tree), PAGE)
         if self.predictions:
             lines = (f"{to_json(line)}\n" for line in prediction_lines(report.evaluation))
             write_file(self.predictions, "".join(lines), PREDICTIONS)
         if self.junit:
             from corras_cli.report.junit import junit
 
-            failures = {check.measure: None if check.passed else str(check) for check in checks}
-            summary = [*report.notes, *conclusion(report).lines()]
+            failures = {one.measure: None if one.passed else str(one) for one in report.checks}
+            summary = [*report.notes, *advice_lines(report)]
             write_file(self.junit, junit(report.evaluation.scenario.name, failures, summary), JUNIT)
         if self.plot:
             curves = [learning_chart(report.curve)] if report.curve else []
@@ -102,7 +102,7 @@ class _Files:
 
 
 def _saved_model(paths: list[Path], given: Given, seed: int | None) -> Selector | None:
-    """The first path's, if that is a model."""
+    """Load the model at the first path, if that is one."""
     saved = is_model_file(paths[0])
     if any(map(is_model_file, paths[1:])) or (saved and len(paths) == 1):
         raise InputError("Give one model, and then its data: corras evaluate model.pkl DATA")
@@ -174,6 +174,7 @@ def command(
     settings = settings_of(given, seed or 0)
     scenario = load(paths[1:] if selector else paths, reading, jobs=jobs)
     gates.require_applicable(scenario.cutoff, cores)
+    # This is `Journal.search`, whose module would add a tenth to the time that imports take.
     if any((path / "journal" / "search.json").is_file() for path in paths):
         note(
             "Warning: the search of `corras configure` has seen most of these instances, which "
@@ -200,17 +201,12 @@ def command(
             )
         else:
             evaluation = cross_validate(scenario, settings, **protocol)
-        report = summarise(
-            evaluation, learning_curve(evaluation, folds, workers) if curve else None
-        )
-    checks, remarks = gates.check(report)
-    report = replace(report, notes=[*report.notes, *remarks])
+        report = summarise(evaluation, learning_curve(evaluation, workers) if curve else None)
+    report = gates.check(report)
     with progress("Writing"):
-        files.write(report, checks, selector)
-    outcomes = [{**asdict(check), "passed": check.passed} for check in checks]
-    document = evaluation_document(report, checks, detailed)
-    show(style, report.to_json() | {"gates": outcomes}, document, csv_table(report), NARROW)
-    if failures := [f"Gate failed: {check}." for check in checks if not check.passed]:
-        for line in (*failures, *remarks):
+        files.write(report, selector)
+    show(style, report.to_json(), evaluation_document(report, detailed), csv_table(report), NARROW)
+    if failures := [f"Gate failed: {check}." for check in report.failures]:
+        for line in (*failures, *report.baseline_notes):
             note(line)
         raise typer.Exit(1)

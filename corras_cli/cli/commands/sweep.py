@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from corras_cli.cli.data import check_outputs, data_options, load_each
+from corras_cli.cli.data import check_outputs, data_options, load
 from corras_cli.cli.models import (
     LOSS_NAMES,
     MODEL_NAMES,
@@ -27,6 +27,7 @@ from corras_cli.evaluation.grid import Grid
 from corras_cli.evaluation.sweep import sweep
 from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.files.kinds import MODEL, PLOT
+from corras_cli.io.tabular.forms import is_scenario_directory
 from corras_cli.parallel import Workers
 from corras_cli.report.plots import check_plot, plot_sweep
 from corras_cli.report.sweeps import csv_table, sweep_document
@@ -62,13 +63,15 @@ def _lambdas(text: str) -> tuple[float | str, ...]:
     return tuple(sorted(shares, key=lambda share: math.inf if share == "auto" else share))
 
 
-def _named_apart(scenarios: list[Scenario], data: list[Path]) -> list[Scenario]:
-    """Where two scenarios have one name, each is named after its path."""
-    if len({scenario.name for scenario in scenarios}) == len(scenarios):
-        return scenarios
-    # The directories come first, and then the tables under the first one's path.
-    paths = sorted(data, key=lambda path: not path.is_dir())
-    return [replace(one, name=str(path)) for one, path in zip(scenarios, paths, strict=False)]
+def _scenarios(data: list[Path], reading: DataOptions, jobs: int | None) -> list[Scenario]:
+    """Read a scenario from each ASlib directory, and one from all of the tables."""
+    tables = [path for path in data if not is_scenario_directory(path)]
+    sources = [*([path] for path in data if path not in tables), tables]
+    loaded = {paths[0]: load(paths, reading, jobs=jobs) for paths in sources if paths}
+    if len({scenario.name for scenario in loaded.values()}) == len(loaded):
+        return list(loaded.values())
+    # Two scenarios have one name, so each is named after its path.
+    return [replace(scenario, name=str(path)) for path, scenario in loaded.items()]
 
 
 @with_groups(details=hyperparameters, reading=data_options)
@@ -127,7 +130,7 @@ def command(
     data = list(dict.fromkeys(data))
     check_plot(plot)
     check_outputs({MODEL: output, PLOT: plot}, data, reading)
-    scenarios = _named_apart(load_each(data, reading, jobs), data)
+    scenarios = _scenarios(data, reading, jobs)
     if output and len(scenarios) > 1:
         raise InputError("-o saves one model, so it needs one scenario. Sweep each on its own.")
     with progress("Sweeping") as advance:

@@ -19,11 +19,10 @@ def policy_cactus(evaluation: Evaluation) -> Chart:
         f"schedule on {cores} cores" if cores > 1 else "schedule": first.schedule,
         "top pick": first.top_pick,
         "fixed schedule": first.fixed_schedule if first.scenario.features.names else None,
-        "fixed portfolio": first.fixed_portfolio if cores > 1 else None,
+        "fixed portfolio": first.outcomes["fixed_portfolio"] if cores > 1 else None,
     }
     policies = {name: outcome.costs for name, outcome in outcomes.items() if outcome}
-    single = f"single best: {first.scenario.solvers[baselines.solver]}"
-    references = {single: baselines.single_best.costs}
+    references = {f"single best: {evaluation.single_best}": baselines.single_best.costs}
     if baselines.virtual_best_known:
         references = {"virtual best": baselines.virtual_best.costs} | references
     return cactus(first.scenario.measure, policies, references)
@@ -36,10 +35,10 @@ def against_single_best(evaluation: Evaluation) -> Chart:
 
 
 def learning_chart(curve: LearningCurve) -> Chart:
-    sizes = np.array([point.training_instances for point in curve.points])
+    sizes = np.array([point["training_instances"] for point in curve.points])
     closed = {
-        "schedule": np.array([point.schedule_gap_closed for point in curve.points], float),
-        "top pick": np.array([point.top_pick_gap_closed for point in curve.points], float),
+        "schedule": np.array([point["schedule_gap_closed"] for point in curve.points], float),
+        "top pick": np.array([point["top_pick_gap_closed"] for point in curve.points], float),
     }
     series = [
         Series("" if np.isnan(own).all() else name, sizes, own, Look.numbered(number))

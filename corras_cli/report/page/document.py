@@ -1,12 +1,11 @@
 """The page, from the advice down to the command that made it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
 
 from corras_cli import __version__
 from corras_cli.errors import counted
-from corras_cli.evaluation.gates import Check
 from corras_cli.evaluation.report import Report
 from corras_cli.report import evaluations
 from corras_cli.report.advice import conclusion
@@ -66,10 +65,10 @@ def _card(heading: str, text: str, tone: str) -> Element:
     return tag("li", tag("h2", heading), tag("p", *prose(text[0].upper() + text[1:])), class_=tone)
 
 
-def _cards(report: Report, checks: Sequence[Check]) -> Element:
+def _cards(report: Report) -> Element:
     """A failed gate leads the page, and then comes what to do."""
-    cards = [_card("Gate failed", f"{check}.", "failed") for check in checks if not check.passed]
-    *reasons, remedy = conclusion(report).parts().items()
+    cards = [_card("Gate failed", f"{check}.", "failed") for check in report.failures]
+    *reasons, remedy = conclusion(report).items()
     cards += [_card(*remedy, "action"), *(_card(*reason, "reason") for reason in reasons)]
     return tag("ul", *cards, class_="cards")
 
@@ -98,9 +97,7 @@ def _tree(selector: Selector | None) -> Iterator[Element]:
         yield tag("p", MISSING, class_="quiet")
 
 
-def page(
-    report: Report, checks: Sequence[Check], command: str, tree: Selector | None = None
-) -> str:
+def page(report: Report, command: str, tree: Selector | None = None) -> str:
     """`tree` is the tree model to show: the saved one, or a fit on all of the data."""
     evaluation, scenario = report.evaluation, report.evaluation.scenario
     sizes = counted(len(scenario.instances), "instance"), counted(len(scenario.solvers), "solver")
@@ -112,9 +109,9 @@ def page(
         "main",
         tag("h1", scenario.name),
         tag("p", subtitle, class_="quiet"),
-        _cards(report, checks),
+        _cards(report),
         *_blocks([evaluations.short_table(report), *report.notes]),
-        *_blocks(evaluations.requested_blocks(report, checks)),
+        *_blocks(evaluations.requested_blocks(report)),
         *_tree(tree),
         tag("div", *map(figure_of, charts), class_="charts"),
         *_blocks(evaluations.detail_blocks(report, SHOWN_LOSSES)),
