@@ -123,5 +123,7 @@ class GroupHelp(TyperGroup):
             (name, (own.help or "").split("\n\n")[0]) for name, own in self.commands.items()
         ]
         _write_section(formatter, "Commands", summaries)
-        options = [(", ".join(o.opts), getattr(o, "help", "")) for o in self.get_params(ctx)]
+        # Click keeps the names of --help in a set, whose order changes from run to run.
+        known: list[Any] = self.get_params(ctx)
+        options = [(", ".join(sorted(option.opts)), option.help) for option in known]
         _write_section(formatter, "Options", options)

@@ -1,7 +1,9 @@
+import os
 import re
 
 import pytest
 import typer
+from samples import execute
 
 from corras_cli.cli.main import COMMANDS, GROUPS, build
 
@@ -27,3 +29,8 @@ def test_the_networks_options_come_last_and_take_little_room(corras):
 def test_the_first_help_shows_the_way_in(corras):
     steps = re.findall(r"^  corras (\w+)", corras("--help").out, re.MULTILINE)
     assert steps[:5] == ["init", "collect", "evaluate", "fit", "run"]
+
+
+def test_help_is_the_same_in_every_run():
+    for seed in "12":
+        assert "--help, -h" in execute("--help", env=os.environ | {"PYTHONHASHSEED": seed}).out
