@@ -72,7 +72,9 @@ def shifted_geometric_mean(times: Array, shift: float) -> float:
 
 @lru_cache(1)
 def _resamples(count: int) -> Array:
-    return np.random.default_rng(0).integers(count, size=(RESAMPLES, count))
+    """Return how often each resample draws each of the blocks."""
+    draws = np.random.default_rng(0).integers(count, size=(RESAMPLES, count))
+    return np.array([np.bincount(row, minlength=count) for row in draws], float)
 
 
 def gap_interval(
@@ -85,7 +87,9 @@ def gap_interval(
     units = np.arange(len(ours)) if units is None else units
     blocks = np.random.default_rng(0).permutation(units.max() + 1)[units] % MOST_BLOCKS
     draws = _resamples(int(blocks.max()) + 1)
-    gain, gap = (np.bincount(blocks, single_best - c)[draws].sum(1) for c in (ours, virtual_best))
+    gain, gap = (
+        np.vecdot(draws, np.bincount(blocks, single_best - c)) for c in (ours, virtual_best)
+    )
     if not (gap > 0).any():
         return None
     low, high = np.quantile(gain[gap > 0] / gap[gap > 0], [0.025, 0.975]).tolist()

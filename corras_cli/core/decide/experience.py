@@ -36,6 +36,12 @@ class Experience:
     def costs(self, values: Array) -> Array:
         return soft_costs(values) if self.timed else values
 
+    def mean_costs(self, neighbours: Neighbours) -> Array:
+        # Costs are worked out for the training instances or for the neighbours, whichever are fewer.
+        if len(self.values) < neighbours.index.size:
+            return neighbours.mean(self.costs(self.values))
+        return neighbours.weigh(self.costs(self.values.take(neighbours.index, 0)))
+
     @cached_property
     def stakes(self) -> float:
         """Measure the cost by which an average solver trails the best one on an instance."""

@@ -49,8 +49,8 @@ def leaders(fails: Array, takes: Array, weights: Array, cores: int) -> Array:
 
 
 def core_outcomes(times: Array, plan: Schedules) -> tuple[Array, Array]:
-    """Return each core's chance to fail and its expected time, as B × cores × M."""
-    own = times[np.arange(len(times))[:, None, None], :, plan.solver]
+    """Turn B × K × M times into each core's chance to fail and expected time, B × cores × M."""
+    own = times[np.arange(len(times))[:, None, None], plan.solver]
     fails, takes = slice_outcome(own, plan.length[..., None].astype(np.float32))
     failing, taking = fails[:, :, 0], takes[:, :, 0]
     for place in range(1, fails.shape[2]):
@@ -63,17 +63,18 @@ class _Instances:
     """Those whose plans are still growing."""
 
     times: Array
+    """B × K × M."""
     weights: Array
     running: Array
-    fails: Array
-    """B × lengths × M × K, as is `takes`: the outcome of each slice on offer."""
-    takes: Array
+    offers: Array
+    """B × lengths × K × 2M: each slice's chances to fail, and then the times that it takes."""
 
     def take(self, rows: Array) -> "_Instances":
         if rows.all():
             return self
-        parts = self.times, self.weights, self.running, self.fails, self.takes
-        return _Instances(*(part[rows] for part in parts))
+        return _Instances(
+            self.times[rows], self.weights[rows], self.running[rows], self.offers[rows]
+        )
 
 
 def _insertion_costs(
@@ -83,23 +84,24 @@ def _insertion_costs(
 
     `own` (B × n × M) are the times of its n slices, whose `lengths` (B × L × n) already make room
     for each new length. Its failure counts where the other cores leave a neighbour `unsolved`,
-    and its time in proportion to how long they take, which keeps the costs a matrix product.
+    and its time in proportion to how long they take, which keeps the costs dot products.
     """
-    failing, taking = slice_outcome(own[:, None], lengths[..., None].astype(np.float32))
-    count, choices, slices, neighbours = failing.shape
+    # The slices come first, so that each step of the loop works on one stretch of memory.
+    limits = lengths.transpose(2, 0, 1)[..., None].astype(np.float32, "C")
+    failing, taking = slice_outcome(own.transpose(1, 0, 2).copy()[:, :, None], limits)
     # The weight that reaches each place, and what is still to pay on reaching it.
-    reached, remaining = np.empty((2, count, choices, slices + 1, neighbours), np.float32)
-    reached[:, :, 0] = (instances.weights * waited)[:, None]
-    remaining[:, :, -1] = (_FAILURE * unsolved / waited)[:, None]
+    reached, remaining = np.empty((2, len(failing) + 1, *failing.shape[1:]), np.float32)
+    reached[0] = (instances.weights * waited)[:, None]
+    remaining[-1] = (_FAILURE * unsolved / waited)[:, None]
     spent = np.zeros(reached.shape[:3], np.float32)
-    for place, back in enumerate(reversed(range(slices))):
-        used = np.vecdot(reached[:, :, place], taking[:, :, place])
-        spent[:, :, place + 1] = spent[:, :, place] + used
-        reached[:, :, place + 1] = reached[:, :, place] * failing[:, :, place]
-        remaining[:, :, back] = taking[:, :, back] + failing[:, :, back] * remaining[:, :, back + 1]
-    remaining *= reached
-    costs: Array = spent[..., None] + reached @ instances.takes + remaining @ instances.fails
-    return costs
+    for place, back in enumerate(reversed(range(len(failing)))):
+        spent[place + 1] = spent[place] + np.vecdot(reached[place], taking[place])
+        reached[place + 1] = reached[place] * failing[place]
+        remaining[back] = taking[back] + failing[back] * remaining[back + 1]
+    prices = np.concatenate([remaining * reached, reached], -1).transpose(1, 2, 0, 3)
+    # On matrices this small, dot products are several times faster than a matrix product.
+    added = np.vecdot(prices[:, :, :, None], instances.offers[:, :, None])
+    return np.asarray(spent.transpose(1, 2, 0)[..., None] + added)
 
 
 def _forbidden(plan: Schedules, core: int, running: Array, width: int) -> Array:
@@ -135,7 +137,7 @@ def _with_best_slice(
     longest = np.arange(width) == lengths.argmax(1)[:, None]
     shortened = np.maximum(lengths[:, None] - longest[:, None] * offered[:, None], 0)
 
-    own = instances.times[rows[:, None], :, solvers]
+    own = instances.times[rows[:, None], solvers]
     costs = _insertion_costs(instances, own, shortened, unsolved, np.maximum(waited, INSTANT))
     costs[offered > method.MOST_TAKEN * lengths.max(1, keepdims=True)] = np.inf
     costs = np.where(_forbidden(plan, core, instances.running, width)[:, None], np.inf, costs)
@@ -173,7 +175,9 @@ def greedy(times: Array, weights: Array, running: Array, cores: int) -> Schedule
     plan.solver[..., 0] = leaders(*slice_outcome(times, 1.0), weights, cores)
     plan.length[..., 0] = 1
     offered = np.array(method.SLICES, np.float32)[:, None, None]
-    instances = _Instances(times, weights, running, *slice_outcome(times[:, None], offered))
+    times = times.transpose(0, 2, 1).copy()
+    offers = np.concatenate(slice_outcome(times[:, None], offered), -1)
+    instances = _Instances(times, weights, running, offers)
     growing = np.arange(count)
     for slices in range(2, min(method.MOST_INSERTIONS, solvers - cores) + 2):
         so_far = Schedules(plan.solver[growing, :, :slices], plan.length[growing, :, :slices])

@@ -41,8 +41,7 @@ def _two_rules(pick: Array, ranks: Array, experience: Experience, allowed: Array
 
 
 def by_neighbours(neighbours: Neighbours, experience: Experience, allowed: Array) -> Ranking:
-    cost = neighbours.weigh(experience.costs(experience.values.take(neighbours.index, 0)))
-    ranks = neighbours.mean(experience.ranks)
+    cost, ranks = experience.mean_costs(neighbours), neighbours.mean(experience.ranks)
     pick = cost + method.PICK_RANK_SHARE * experience.stakes * ranks
     return _two_rules(pick, ranks, experience, allowed)
 

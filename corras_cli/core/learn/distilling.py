@@ -158,7 +158,7 @@ def _option_costs(policy: Policy, near: Neighbours, rng: Generator) -> Array:
     some = some.focused(method.PLENTY_NEIGHBOURS, experience.contested)
     if not (plan := policy.choose_by(some, policy.everything).plan):
         return np.asarray(costs)
-    times = np.minimum(experience.values, method.NEVER)
+    times = np.minimum(experience.values, method.NEVER).T
     fails, takes = core_outcomes(np.broadcast_to(times, (len(some.index), *times.shape)), plan.rest)
     return np.hstack([costs, (takes + (PENALTY - 1) * fails)[:, 0].T / PENALTY])
 

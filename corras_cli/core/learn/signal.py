@@ -1,6 +1,7 @@
 """Do the features say anything about the runs? A forest finds patterns in pure noise too."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -28,20 +29,23 @@ def _correlates(columns: Array, targets: Array) -> bool:
 def _predicts(columns: Array, targets: Array, rng: Generator) -> bool:
     """Say whether small forests predict held-out instances, as where features interact."""
     folds, agreement = rng.permutation(len(columns)) % method.SIGNAL_FOLDS, np.empty(len(columns))
-    for fold in range(method.SIGNAL_FOLDS):
-        training, held = np.flatnonzero(folds != fold), folds == fold
-        samples = [
-            TreeData(
-                rng.permutation(training),
-                rng.permutation(columns.shape[1])[: method.SCOUT_COLUMNS],
-                targets,
-                method.SIGNAL_LEAF_SIZE,
-            )
-            for _ in range(TREES)
-        ]
-        trees = grow(samples, columns, rng)[0]
-        centred = targets - targets[training].mean(0)
-        agreement[held] = np.vecdot(trees.neighbours(columns[held]).mean(centred), centred[held])
+    parts = [np.flatnonzero(folds != fold) for fold in range(method.SIGNAL_FOLDS)]
+    # The forests of all folds grow together, for which their trees must have equally many rows.
+    samples = [
+        TreeData(
+            rng.permutation(training)[: min(map(len, parts))],
+            rng.permutation(columns.shape[1])[: method.SCOUT_COLUMNS],
+            targets,
+            method.SIGNAL_LEAF_SIZE,
+        )
+        for training in parts
+        for _ in range(TREES)
+    ]
+    trees = grow(samples, columns, rng)[0]
+    for fold, roots in enumerate(trees.roots.reshape(-1, TREES)):
+        held, centred = folds == fold, targets - targets[parts[fold]].mean(0)
+        near = replace(trees, roots=roots).neighbours(columns[held])
+        agreement[held] = np.vecdot(near.mean(centred), centred[held])
     return bool(agreement.sum() > method.HELD_OUT_SIGNAL * np.linalg.norm(agreement))
 
 

@@ -1,7 +1,8 @@
 """The choices that are made by trials inside the training data: λ, and the feature steps."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -24,18 +25,28 @@ def _sample(data: TrainingData, size: int, seed: int) -> TrainingData:
     return data.take(np.sort(rows))
 
 
+_Folds = list[tuple[TrainingData, Array]]
+"""Each fold's training part, and the rows that it holds out."""
+
+
+def _folds(data: TrainingData, count: int, seed: int) -> _Folds:
+    grouped = data.groups is not None and len(np.unique(data.groups)) >= count
+    copies = find_copies(data.features, data.runs)
+    fold = make_folds(len(data), count, seed, data.groups if grouped else None, copies)
+    return [
+        (data.take(np.flatnonzero(fold != number)), np.flatnonzero(fold == number))
+        for number in np.unique(fold)
+    ]
+
+
 def _held_out(
-    data: TrainingData, allowed: Array, settings: Settings, lambdas: Sequence[float], folds: int
+    folds: _Folds, allowed: Array, settings: Settings, lambdas: Sequence[float]
 ) -> Iterator[tuple[Array, list[Policy]]]:
     """Yield batches of rows, each with the policies that were trained without them."""
-    grouped = data.groups is not None and len(np.unique(data.groups)) >= folds
-    copies = find_copies(data.features, data.runs)
-    fold = make_folds(len(data), folds, settings.seed, data.groups if grouped else None, copies)
-    for number in np.unique(fold):
-        trained = train(data.take(np.flatnonzero(fold != number)), allowed, settings, lambdas)
-        rows = np.flatnonzero(fold == number)
-        for batch in trained[0].policy.batches(len(rows)):
-            yield rows[batch], [one.policy for one in trained]
+    for training, rows in folds:
+        policies = [one.policy for one in train(training, allowed, settings, lambdas)]
+        for batch in policies[0].batches(len(rows)):
+            yield rows[batch], policies
 
 
 def _costs(runs: Runs) -> Array:
@@ -54,7 +65,8 @@ def choose_lambda(data: TrainingData, allowed: Array, settings: Settings) -> flo
     trees = min(settings.trees or method.LAMBDA_TREES, method.LAMBDA_TREES)
     settings = replace(settings, trees=trees)
     costs, paid = np.nan_to_num(_costs(data.runs), nan=1), np.empty((len(lambdas), len(data)))
-    for rows, policies in _held_out(data, allowed, settings, lambdas, method.LAMBDA_FOLDS):
+    folds = _folds(data, method.LAMBDA_FOLDS, settings.seed)
+    for rows, policies in _held_out(folds, allowed, settings, lambdas):
         for place, policy in enumerate(policies):
             picks = policy.rank(data.features[rows], policy.everything.allowed).order[:, 0]
             paid[place, rows] = costs[rows, picks]
@@ -62,54 +74,27 @@ def choose_lambda(data: TrainingData, allowed: Array, settings: Settings) -> flo
     return lambdas[int((excess.mean(1) + excess.std(1) / np.sqrt(len(data))).argmin())]
 
 
-@dataclass(frozen=True, eq=False)
-class _Trial:
-    """How a small forest does on held-out instances with some of the features."""
+def _trial(
+    data: TrainingData, folds: _Folds, seed: int, allowed: Array, scheduled: bool = True
+) -> tuple[float, Array]:
+    """Try a small forest with the allowed features on held-out instances.
 
-    error: float
-    """The squared error of the predicted differences between the solvers' costs."""
-    paid: Array
-    """Each instance's penalised time under the schedule, if that was asked for."""
-
-
-def _trial(data: TrainingData, allowed: Array, seed: int, scheduled: bool) -> _Trial:
+    Return the squared error of the predicted differences between the solvers' costs and, if
+    `scheduled`, each instance's penalised time under its schedule.
+    """
     settings = Settings(trees=method.TRIAL_TREES, seed=seed)
     costs, times = _costs(data.runs), data.runs.scaled(data.runs.charged)
     error, paid = 0.0, np.zeros(len(data))
-    for rows, (policy,) in _held_out(
-        data, allowed, settings, method.LAMBDAS[:1], method.FEATURE_FOLDS
-    ):
+    for rows, (policy,) in _held_out(folds, allowed, settings, method.LAMBDAS[:1]):
         near = policy.neighbours(data.features[rows])
-        misses = costs[rows] - near.weigh(soft_costs(policy.experience.values[near.index]))
-        error += float(np.nanvar(misses, axis=1).sum())
+        error += float(np.nanvar(costs[rows] - policy.experience.mean_costs(near), axis=1).sum())
         if scheduled:
             order = policy.rank_by(near, policy.everything.allowed).order
             if allowed.size:
                 near = near.focused(method.TRIAL_NEIGHBOURS, policy.experience.contested)
             if plan := policy.plan(near, order, policy.everything):
                 paid[rows] = simulate(times[rows], plan)
-    return _Trial(error, paid)
-
-
-def _choose_steps(data: TrainingData, full: _Trial, times: Array, gap: float, seed: int) -> Array:
-    """Choose the steps, valuing each set by the share of the error that it removes."""
-    steps, blind = data.steps, _trial(data, np.zeros(0, int), seed, scheduled=True)
-    explained = max(1 - full.error / blind.error, 0) if blind.error else 0
-    # What the features save is measured on few timeouts, so a steadier estimate backs it up.
-    saving = max(float((blind.paid - full.paid).mean()), explained * gap) if explained else 0
-
-    def worth(mask: Array) -> float:
-        if mask.all():
-            return saving
-        if not saving or not steps.features(mask).size:
-            return 0
-        error = _trial(data, steps.features(mask), seed, scheduled=False).error
-        return saving * (1 - error / blind.error) / explained
-
-    def price(mask: Array) -> float:
-        return plan_early(times, steps.bill(mask), full.paid)[1]
-
-    return drop_costly_steps(steps, price, worth, gap)
+    return error, paid
 
 
 def plan_features(data: TrainingData, chosen: Array | None, seed: int) -> tuple[Array, Schedules]:
@@ -125,7 +110,25 @@ def plan_features(data: TrainingData, chosen: Array | None, seed: int) -> tuple[
     if cheap or len(data) < method.LEAST_TRIAL_ROWS:
         return offered, Schedules.empty()
 
-    full = _trial(data, steps.features(offered), seed, scheduled=True)
+    trial = partial(_trial, data, _folds(data, method.FEATURE_FOLDS, seed), seed)
+    error, paid = trial(steps.features(offered))
     if chosen is None:
-        chosen = _choose_steps(data, full, times, gap, seed)
-    return chosen, plan_early(times, steps.bill(chosen), full.paid)[0]
+        blind_error, blind_paid = trial(np.zeros(0, int))
+        explained = max(1 - error / blind_error, 0) if blind_error else 0
+        # What the features save is measured on few timeouts, so a steadier estimate backs it up.
+        saving = max(float((blind_paid - paid).mean()), explained * gap) if explained else 0
+
+        def worth(mask: Array) -> float:
+            """Value a set of steps by the share of the error that it removes."""
+            if mask.all():
+                return saving
+            if not saving or not steps.features(mask).size:
+                return 0
+            left, _ = trial(steps.features(mask), scheduled=False)
+            return saving * (1 - left / blind_error) / explained
+
+        def price(mask: Array) -> float:
+            return plan_early(times, steps.bill(mask), paid)[1]
+
+        chosen = drop_costly_steps(steps, price, worth, gap)
+    return chosen, plan_early(times, steps.bill(chosen), paid)[0]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from corras_cli.core import method
-from corras_cli.core.arrays import Array, Generator, places_in_groups
+from corras_cli.core.arrays import Array, Generator, batches, places_in_groups
 from corras_cli.core.models.trees import Trees
 
 LIKE_SIZE = 0.6
@@ -114,13 +114,17 @@ class _Nodes:
 
 def grow(samples: list[TreeData], columns: Array, rng: Generator) -> tuple[Trees, Array]:
     """Return a tree for each sample, all of one shape, and the error that each column removes."""
-    height, width, low = len(samples[0].rows), len(samples[0].columns), columns.min(0)
+    height, width = len(samples[0].rows), len(samples[0].columns)
+    low = columns.min(0)
     step = np.maximum(columns.max(0) - low, 1e-9) / (PADDING - 1)
-    levels = np.rint((columns - low) / step).astype(LEVEL)
-    own_values = [levels.take(one.rows, 0).take(one.columns, 1) for one in samples]
-    own_targets = [one.targets.take(one.rows, 0) for one in samples]
-    values = np.vstack([*own_values, np.full(width, PADDING, LEVEL)])
-    targets = np.vstack([*own_targets, 0 * own_targets[0][0]])
+    levels = np.rint((columns - low) / step).T.astype(LEVEL, "C")
+    # The trees' rows lie one after the other, and a last row pads.
+    values = np.full((len(samples) * height + 1, width), PADDING, LEVEL)
+    targets = np.zeros((len(values), samples[0].targets.shape[1]), np.float32)
+    for one, own in zip(samples, batches(len(values) - 1, height), strict=True):
+        # In its default mode, `take` writes to a buffer first.
+        levels[one.columns].T.take(one.rows, 0, values[own], "clip")
+        one.targets.take(one.rows, 0, targets[own], "clip")
     own_columns = np.array([sample.columns for sample in samples])
     leaf_size = np.array([sample.leaf_size for sample in samples])
     nodes, importance = _Nodes(len(samples), height), np.zeros(columns.shape[1])

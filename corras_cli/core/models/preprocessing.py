@@ -31,18 +31,23 @@ class Ranks:
 
     @classmethod
     def fit(cls, columns: Array) -> "Ranks":
-        knots, ranks = [np.empty(0)], [np.empty(0)]
-        for column in columns.T:
-            values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
-            middles = (np.cumsum(counts) - counts / 2) / counts.sum()
-            if len(values) > MOST_KNOTS:
-                # The knots on both sides of each step, so that a heavy tie keeps its place.
-                after = np.searchsorted(middles, np.linspace(0, 1, MOST_KNOTS // 2))
-                kept = np.unique(np.clip([after - 1, after], 0, len(values) - 1))
-                values, middles = values[kept], middles[kept]
-            knots.append(values)
-            ranks.append(middles)
-        return cls(np.concatenate(knots), np.concatenate(ranks), np.cumsum(list(map(len, knots))))
+        ordered = np.sort(columns.T.copy())
+        # No NaN equals another, so each starts a run of equal values too, and ends the one before.
+        starts = np.ones(ordered.shape, bool)
+        starts[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+        known = ~np.isnan(ordered)
+        lengths = np.diff(np.flatnonzero(starts), append=starts.size)[known[starts]]
+        starts &= known
+        column, place = np.divmod(np.flatnonzero(starts), len(columns))
+        ranks, counts = (place + lengths / 2) / known.sum(1)[column], starts.sum(1)
+        kept, ends = counts[column] <= MOST_KNOTS, np.cumsum(counts)
+        marks = np.linspace(0, 1, MOST_KNOTS // 2)
+        for start, end in np.column_stack([ends - counts, ends])[counts > MOST_KNOTS]:
+            # The knots on both sides of each step, so that a heavy tie keeps its place.
+            after = np.searchsorted(ranks[start:end], marks)
+            kept[start:end][np.clip([after - 1, after], 0, end - start - 1)] = True
+        bounds = np.searchsorted(column[kept], np.arange(len(ordered) + 1))
+        return cls(ordered[starts][kept], ranks[kept], bounds)
 
     def __call__(self, columns: Array) -> Array:
         ranks = np.empty(columns.shape)
