@@ -11,8 +11,6 @@ from corras_cli.core.theory.erm import Curve
 from corras_cli.core.theory.independent_set import Graph
 from corras_cli.core.theory.regret import Exp3, Hedge, replay_bandit, replay_full
 
-LEARNERS = {"full": (replay_full, Hedge.bound), "bandit": (replay_bandit, Exp3.bound)}
-
 
 @dataclass(frozen=True, eq=False)
 class Replay:
@@ -39,9 +37,9 @@ class Replay:
 
 def replay(costs: Array, choices: Sequence[str], feedback: str = "full", seed: int = 0) -> Replay:
     """`costs` has a row per round and a column per choice, within [0, 1]."""
-    learn, bound = LEARNERS[feedback]
-    paid, totals = np.cumsum(learn(costs, len(choices), seed)), np.cumsum(costs, 0)
-    rounds = np.arange(1, len(costs) + 1)
+    full, rounds = feedback == "full", np.arange(1, len(costs) + 1)
+    paid = np.cumsum(replay_full(costs) if full else replay_bandit(costs, seed))
+    totals, bound = np.cumsum(costs, 0), Hedge.bound if full else Exp3.bound
     regret, limit = (paid - totals.min(1)) / rounds, bound(rounds, len(choices)) / rounds
     return Replay(
         feedback, choices, int(totals[-1].argmin()), float(paid[-1] / len(costs)), regret, limit

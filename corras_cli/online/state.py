@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,11 @@ from corras_cli.io.files.atomic import check_output, write_file, writing
 from corras_cli.io.files.versioned import check_format, read_json, stamped, to_json
 
 KIND, VERSION = "online state", 1
-FEEDBACKS = ("full", "bandit")
+
+
+class Feedback(StrEnum):
+    full = "full"
+    bandit = "bandit"
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class State:
             and all(0 <= number < math.inf for number in numbers)
             and all(type(count) is int and count >= 0 for count in (self.issued, self.updates))
             and self.cutoff > 0
-            and self.feedback in FEEDBACKS
+            and self.feedback in list(Feedback)
         )
 
     def probabilities(self) -> list[float]:

@@ -12,7 +12,6 @@ from corras_cli.core.arrays import Array
 from corras_cli.core.decide.policy import Choices
 from corras_cli.core.decide.simulation import Schedules
 from corras_cli.core.measure import Measure
-from corras_cli.scenario import Scenario
 
 
 @dataclass(frozen=True)
@@ -71,11 +70,6 @@ class Terms:
     passed_over: tuple[str, ...] | None = ()
     """The solvers of the training data that `--keep` left out; None if the file doesn't say."""
 
-    @classmethod
-    def of(cls, scenario: Scenario, passed_over: tuple[str, ...] = ()) -> "Terms":
-        best, worst = (scenario.measure.sign * bound for bound in scenario.runs.bounds)
-        return cls(scenario.solvers, scenario.measure, (best, worst), passed_over)
-
     def unscaled(self, values: Array) -> Array:
         """Turn scaled values into times in the data's unit, or into quality scores."""
         best, worst = (0, self.measure.cutoff) if self.measure.cutoff else self.scores
@@ -102,10 +96,9 @@ class Terms:
         return tuple(slices)
 
     def _details(self, choices: Choices) -> dict[str, Array]:
-        score, expected = choices.ranking.score, choices.expectations
-        value = self.unscaled(expected.value)
-        if expected.solves is not None:
-            return {"score": score, "expected_seconds": value, "solve_probability": expected.solves}
+        score, value = choices.ranking.score, self.unscaled(choices.expected)
+        if choices.solves is not None:
+            return {"score": score, "expected_seconds": value, "solve_probability": choices.solves}
         blank = np.full(score.shape, None)
         timeless = {"expected_seconds": blank, "solve_probability": blank}
         return {"score": score, **timeless, "expected_quality": value}

@@ -104,7 +104,7 @@ def _model(
         importance={names[place]: float(shares[place]) for place in by_share},
         steps=tuple(step.name for step in compress(scenario.steps, trained.steps)),
         only_noise=trained.only_noise,
-        wrong_share=_wrong_shares(scenario),
+        wrong_share=_wrong_shares(known),
         seen=Fingerprints.of(known.instances, values, known.runs),
         familiarity=Familiarity.fit(values, shares, np.random.default_rng(settings.seed)),
         fitted_by=__version__,
@@ -133,5 +133,7 @@ def fit_models(
     arrays = scenario.step_arrays(settings.counts_costs)
     data = TrainingData(features.values, text, scenario.runs, arrays, scenario.groups)
     fits = fit_policies(data, steps, settings, lambdas, threads)
-    terms = Terms.of(scenario, tuple(sorted(set(offered) - set(scenario.solvers))))
+    best, worst = (scenario.measure.sign * bound for bound in scenario.runs.bounds)
+    passed_over = tuple(sorted(set(offered) - set(scenario.solvers)))
+    terms = Terms(scenario.solvers, scenario.measure, (best, worst), passed_over)
     return [_model(scenario, terms, settings, trained, remembering) for trained in fits]

@@ -23,7 +23,7 @@ def _extractor(selector: Model) -> Extractor | None:
 
 
 def built_in(selector: Model) -> Extractor:
-    """The extractor that gives all of the selector's features."""
+    """Return the extractor that gives all of the selector's features."""
     extractor = _extractor(selector)
     if extractor is None:
         raise InputError(
@@ -39,7 +39,7 @@ def built_in(selector: Model) -> Extractor:
 
 
 def is_instance(path: Path, selector: Model) -> bool:
-    """For a path that isn't named as a table. A pipe is one all the same, as standard input is."""
+    """Say whether a path that isn't named as a table holds instances. A pipe is a table."""
     if not path.is_file():
         return path.is_dir()
     extractor, kind = _extractor(selector), kind_or_none(path)
@@ -67,7 +67,7 @@ def require_files(source: Source) -> None:
 def file_features(
     selector: Model, sources: Sequence[Source], progress: Progress | None = None
 ) -> tuple[Array, dict[int, InputError]]:
-    """A row per file, and by row why any has no features.
+    """Return a row of features per file, and for each broken file's row what is wrong with it.
 
     A file of another kind is an error, and so is having no file that can be read.
     """

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from corras_cli.core.decide.policy import PolicyName, TopPickPolicy
+from corras_cli.core.decide.policy import PolicyName
+from corras_cli.core.decide.simulation import Schedules
 from corras_cli.errors import SettingError
 from corras_cli.selection.selector import Selector
 
@@ -17,4 +18,5 @@ def following(selector: Selector, policy: str, cores: int = 1) -> Selector:
         return selector
     if cores > 1:
         raise SettingError("policy", "top-pick runs one solver. Leave out --cores.")
-    return replace(selector, policy=TopPickPolicy.of(selector.policy))
+    picking = replace(selector.policy, top_pick_only=True, early=Schedules.empty())
+    return replace(selector, policy=picking)

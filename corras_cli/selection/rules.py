@@ -73,10 +73,8 @@ def _paths(selector: Selector, tree: Tree) -> dict[int, Path]:
     paths: dict[int, Path] = {0: ()}
     for number, (passed, failed) in enumerate(tree.children.tolist()):
         test = _test(selector, tree, number)
-        paths[passed], paths[failed] = (
-            (*paths[number], (test, True)),
-            (*paths[number], (test, False)),
-        )
+        paths[passed] = (*paths[number], (test, True))
+        paths[failed] = (*paths[number], (test, False))
     return paths
 
 

@@ -1,7 +1,7 @@
 """What a model file holds: each record, with the names under which its fields are stored.
 
-The names here are the format. If an attribute is renamed, write `stored=attribute`. If a field
-comes, goes or changes its meaning, raise the version and add a step to `upgrades`.
+The names here are the format. If a field comes, goes, is renamed or changes its meaning, raise the
+version and add a step to `upgrades`.
 """
 
 from collections.abc import Mapping
@@ -14,11 +14,11 @@ from corras_cli.core.decide.familiarity import Familiarity
 from corras_cli.core.decide.policy import Policy
 from corras_cli.core.decide.simulation import Schedules
 from corras_cli.core.measure import Measure
+from corras_cli.core.models.base import Convergence
 from corras_cli.core.models.forest import Forest
 from corras_cli.core.models.linear import Linear
 from corras_cli.core.models.neighbours import Neighbours, ScoreSpace
 from corras_cli.core.models.neural import Network
-from corras_cli.core.models.optimizers import Convergence
 from corras_cli.core.models.preprocessing import Encoder, Imputer, Ranks, Standardiser
 from corras_cli.core.models.quadratic import Quadratic
 from corras_cli.core.models.tree import Tree
@@ -66,13 +66,8 @@ _NAMES = {kind: name for name, (kind, _) in RECORDS.items()}
 Plain = dict[str, Any]
 
 
-def attributes(fields: str) -> dict[str, str]:
-    """Stored name → attribute."""
-    return {field.partition("=")[0]: field.rpartition("=")[2] for field in fields.split()}
-
-
 def plain_record(record: object, fields: str = MODEL) -> Plain:
-    return {name: to_plain(getattr(record, own)) for name, own in attributes(fields).items()}
+    return {name: to_plain(getattr(record, name)) for name in fields.split()}
 
 
 def to_plain(value: Any) -> Any:
@@ -89,7 +84,7 @@ def to_plain(value: Any) -> Any:
 
 
 def arguments(record: Plain, fields: str = MODEL) -> dict[str, Any]:
-    return {own: from_plain(record[name]) for name, own in attributes(fields).items()}
+    return {name: from_plain(record[name]) for name in fields.split()}
 
 
 def from_plain(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -12,12 +13,11 @@ from corras_cli.core.arrays import Array
 from corras_cli.core.decide.replanning import Request
 from corras_cli.core.decide.simulation import Schedules
 from corras_cli.core.settings import Settings
-from corras_cli.errors import InputError, require_count
+from corras_cli.errors import InputError, SettingError, listed, require_count
 from corras_cli.scenario import Scenario
 from corras_cli.selection.decision import Decision, Slice
 from corras_cli.selection.model import Model
 from corras_cli.selection.model_file import read_model, write_model
-from corras_cli.selection.requests import request_of
 
 if TYPE_CHECKING:
     from highspy import Highs
@@ -29,6 +29,13 @@ Instance: TypeAlias = (
     "NamedValues | str | PathLike[str] | Sequence[str | PathLike[str]] | bytes | Highs"
 )
 """With built-in features, an instance may also be its files, its bytes or a model in HiGHS."""
+
+
+def _names(given: Collection[str] | None) -> set[str]:
+    """Take a bare string for one name, not for a collection of letters."""
+    if isinstance(given, str):
+        return {given}
+    return set() if given is None else set(given)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,8 +114,7 @@ class Selector(Model):
     def presolve(
         self, only: Collection[str] = (), exclude: Collection[str] = (), cores: int = 1
     ) -> list[Slice]:
-        """Return the slices to start before the features. Those beside core 0 run until the
-        plan."""
+        """Return the slices to start before the features. Beside core 0, they run till the plan."""
         opening = self.policy.opening(self.request(only, exclude, cores=cores))
         return list(self.terms.slices(opening, Schedules.idle(1, opening.solver.shape[1], 0)))
 
@@ -129,14 +135,35 @@ class Selector(Model):
         By default the elapsed time went to `presolve`'s slices and the features. Otherwise `tried`
         says how long each solver has run, and `running` which is still under way on which core.
         """
-        return request_of(self.terms, only, exclude, elapsed, cores, tried, running or {})
+        solvers, only, exclude = self.solvers, _names(only), _names(exclude)
+        running = running or {}
+        if unknown := sorted(map(str, {*only, *exclude} - set(solvers))):
+            raise InputError(
+                f"The model has no solver {listed(unknown)}. It has {listed(solvers, 30)}."
+            )
+        allowed = np.array([s in (only or solvers) and s not in exclude for s in solvers])
+        if not allowed.any():
+            raise SettingError("exclude", "must leave at least one solver.")
+        require_count("cores", cores)
+        # More cores than solvers would only be idle, but one that is in use keeps its number.
+        cores = max([min(cores, int(allowed.sum())), *(core + 1 for core in running)])
+        if elapsed is None:
+            return Request(allowed, cores)
+        cutoff = self.measure.require_cutoff("A plan for the time left")
+        if not (isinstance(elapsed, Real) and 0 <= float(elapsed) < cutoff):
+            raise SettingError("elapsed", f"must be 0 or more, and under the cutoff of {cutoff:g}.")
+        shares = None
+        if tried is not None:
+            shares = {solvers.index(solver): time / cutoff for solver, time in tried.items()}
+        under_way = {core: solvers.index(solver) for core, solver in running.items()}
+        return Request(allowed, cores, elapsed / cutoff, shares, under_way)
 
     def matrix(self, rows: Iterable[Instance]) -> Array:
         """Turn instances into the array that `decide_rows` takes."""
         return self._rows(rows)[0]
 
     def _rows(self, rows: "Iterable[Instance] | DataFrame") -> tuple[Array, Sequence[str | None]]:
-        """With the instances' names, where they have any."""
+        """Return the instances' features, and their names where they have any."""
         # Imported here, so that `corras run` doesn't wait for the readers of tables.
         from corras_cli.io.datasets.queries import QueryColumns, feature_matrix
         from corras_cli.io.tabular.forms import is_frame, read_source

@@ -4,7 +4,6 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from pathlib import Path
-from types import SimpleNamespace
 
 import joblib
 import pytest
@@ -90,12 +89,7 @@ def test_a_reader_during_refits_sees_a_whole_model(model, tmp_path):
 
 def test_the_schema_has_every_field_of_every_record():
     for kind, stored in [(Selector, schema.MODEL), *schema.RECORDS.values()]:
-        assert set(schema.attributes(stored).values()) == {field.name for field in fields(kind)}
-
-
-def test_a_renamed_attribute_keeps_its_stored_name():
-    assert schema.plain_record(SimpleNamespace(new=1), "old=new") == {"old": 1}
-    assert schema.arguments({"old": 1}, "old=new") == {"new": 1}
+        assert set(stored.split()) == {field.name for field in fields(kind)} - {"top_pick_only"}
 
 
 def test_every_released_version_has_its_upgrade():

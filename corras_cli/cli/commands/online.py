@@ -3,7 +3,6 @@
 import math
 import shlex
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -14,13 +13,8 @@ from corras_cli.cli.terminal import Format, FormatOption, results, show, show_re
 from corras_cli.errors import InputError, counted, quoted
 from corras_cli.io.tabular.statuses import failure_of
 from corras_cli.online import state as online
+from corras_cli.online.state import Feedback
 from corras_cli.report.blocks import Listing, bar, figure, safe_for
-
-
-class Feedback(StrEnum):
-    full = "full"
-    bandit = "bandit"
-
 
 StateFile = Annotated[
     Path, typer.Argument(metavar="STATE", help="The JSON file that wrappers share.")

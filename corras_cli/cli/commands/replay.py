@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from corras_cli.cli.commands.online import Feedback, FeedbackOption
+from corras_cli.cli.commands.online import FeedbackOption
 from corras_cli.cli.data import check_outputs, data_options, load
 from corras_cli.cli.options import Plot, Seed, option, with_groups
 from corras_cli.cli.terminal import Format, FormatOption, progress, show_record
@@ -17,6 +17,7 @@ from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.files.instances import find_instances
 from corras_cli.io.files.kinds import PLOT
 from corras_cli.online.replay import greedy_costs, replay
+from corras_cli.online.state import Feedback
 from corras_cli.report.blocks import Listing
 from corras_cli.report.plots import check_plot, plot_regret
 from corras_cli.tuning.graphs import read_graph
@@ -28,7 +29,7 @@ POINTS = 101
 def _greedy_rounds(
     directories: list[Path], reading: DataOptions, adaptive: bool, points: int
 ) -> tuple[Array, list[str]]:
-    """Each graph's cost at each value of p, and those values' names."""
+    """Return each graph's cost at each value of p, and those values' names."""
     if reading != DataOptions(encoding=reading.encoding):
         raise InputError("--greedy reads graphs, so leave out the options for tables.")
     with progress("Reading"):

@@ -12,16 +12,6 @@ from corras_cli.core.models.neighbours import Neighbours
 
 
 @dataclass(frozen=True, eq=False)
-class Expectations:
-    """B × K means over the neighbours."""
-
-    value: Array
-    """The time until the solver ends or is stopped, or the quality score, both scaled."""
-    solves: Array | None
-    """The chance to solve; None for quality scores."""
-
-
-@dataclass(frozen=True, eq=False)
 class Experience:
     """The training instances' outcomes, N × K and without gaps."""
 
@@ -37,7 +27,7 @@ class Experience:
         return soft_costs(values) if self.timed else values
 
     def mean_costs(self, neighbours: Neighbours) -> Array:
-        # Costs are worked out for the training instances or for the neighbours, whichever are fewer.
+        # Work out the costs of the training instances or of the neighbours, whichever are fewer.
         if len(self.values) < neighbours.index.size:
             return neighbours.mean(self.costs(self.values))
         return neighbours.weigh(self.costs(self.values.take(neighbours.index, 0)))
@@ -59,9 +49,10 @@ class Experience:
         times = np.minimum(self.values, 1)
         return np.asarray(times.mean(1) - times.min(1) + method.LEAST_CONTEST)
 
-    def expect(self, neighbours: Neighbours) -> Expectations:
+    def expect(self, neighbours: Neighbours) -> tuple[Array, Array | None]:
+        """Return each solver's expected value and, for runtimes, its chance to solve."""
         values = self.values.take(neighbours.index, 0)
         solves = None
         if self.timed:
             solves = np.minimum(neighbours.weigh((values <= 1).astype(np.float32)), 1)
-        return Expectations(neighbours.weigh(np.minimum(values, 1)), solves)
+        return neighbours.weigh(np.minimum(values, 1)), solves

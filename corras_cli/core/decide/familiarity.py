@@ -88,10 +88,8 @@ class Familiarity:
         compared = np.argsort(-importance, kind="stable")[: method.MOST_COMPARED]
         centred, whitening = sample - sample.mean(0), np.zeros((features.shape[1], len(compared)))
         whitening[compared] = _whitening(centred[:, compared])
-        reach, rest = (
-            _reach((centred @ whitening).astype(np.float32)),
-            order[method.MOST_LANDMARKS :],
-        )
+        reach = _reach((centred @ whitening).astype(np.float32))
+        rest = order[method.MOST_LANDMARKS :]
         others = (
             places(features[rest[b]], quantiles) @ whitening for b in batches(len(rest), _BATCH)
         )

@@ -117,12 +117,6 @@ def _forbidden(plan: Schedules, core: int, running: Array, width: int) -> Array:
     return forbidden
 
 
-def _inserted(table: Array, place: Array, added: Array) -> Array:
-    """Insert into each row its `added` value, before its `place`."""
-    order = np.argsort(np.column_stack([np.indices(table.shape)[1], place - 0.5]), 1)
-    return np.take_along_axis(np.column_stack([table, added]), order, 1)
-
-
 def _with_best_slice(
     instances: _Instances, plan: Schedules, core: int, unsolved: Array, waited: Array
 ) -> tuple[Schedules, Array]:
@@ -143,9 +137,12 @@ def _with_best_slice(
     costs = np.where(_forbidden(plan, core, instances.running, width)[:, None], np.inf, costs)
     size, place, new = np.unravel_index(costs.reshape(len(rows), -1).argmin(1), costs.shape[1:])
 
-    longer = plan.copy()
-    longer.solver[:, core, : width + 1] = _inserted(solvers, place, new)
-    longer.length[:, core, : width + 1] = _inserted(shortened[rows, size], place, offered[size])
+    # The new slice goes last, and is then moved to its place.
+    places, longer = np.arange(width + 1), plan.copy()
+    order = np.where(places == place[:, None], width, places - (places > place[:, None]))
+    lengths = np.column_stack([shortened[rows, size], offered[size]])
+    longer.solver[:, core, : width + 1] = np.column_stack([solvers, new])[rows[:, None], order]
+    longer.length[:, core, : width + 1] = lengths[rows[:, None], order]
     return longer, np.isfinite(costs[rows, size, place, new])
 
 

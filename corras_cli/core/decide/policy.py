@@ -1,7 +1,6 @@
 """A fitted selector as arrays: from features to rankings, expectations and schedules."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -10,13 +9,12 @@ import numpy as np
 from corras_cli.core import method
 from corras_cli.core.arrays import Array, batches, reuse_freed_memory
 from corras_cli.core.decide import ranking
-from corras_cli.core.decide.experience import Expectations, Experience
+from corras_cli.core.decide.experience import Experience
 from corras_cli.core.decide.ranking import Ranking
 from corras_cli.core.decide.replanning import Replanner, Request, expected_team
 from corras_cli.core.decide.simulation import Plan, Schedules
-from corras_cli.core.models.base import Scorer, Weigher
+from corras_cli.core.models.base import Convergence, Scorer, Weigher
 from corras_cli.core.models.neighbours import Neighbours, ScoreSpace
-from corras_cli.core.models.optimizers import Convergence
 from corras_cli.core.models.preprocessing import Encoder
 from corras_cli.core.models.tree import Tree
 
@@ -37,16 +35,16 @@ class Choices:
     """A policy's answers for a batch. If it uses no features, each array has one row."""
 
     ranking: Ranking
-    expectations: Expectations
+    expected: Array
+    """B × K: the time until the solver ends or is stopped, or its quality score, both scaled."""
+    solves: Array | None
+    """B × K: the chance to solve, or None for quality scores."""
     plan: Plan | None
 
     def take(self, rows: Array) -> "Choices":
-        value, solves = self.expectations.value, self.expectations.solves
-        return Choices(
-            self.ranking.take(rows),
-            Expectations(value[rows], None if solves is None else solves[rows]),
-            self.plan and self.plan.take(rows),
-        )
+        solves = None if self.solves is None else self.solves[rows]
+        plan = self.plan and self.plan.take(rows)
+        return Choices(self.ranking.take(rows), self.expected[rows], solves, plan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +60,8 @@ class Policy:
     """Rank by the model's scores as they are, as the paper does."""
     lambda_: float | None = None
     convergence: Convergence | None = None
+    top_pick_only: bool = False
+    """Give all of the time to the first solver of the ranking. A model file doesn't store this."""
 
     @cached_property
     def everything(self) -> Request:
@@ -75,10 +75,10 @@ class Policy:
     def without_features(self) -> "Policy":
         return Policy(self.without_costs().experience, Schedules.empty())
 
-    def batches(self, count: int) -> Iterator[slice]:
+    def batches(self, count: int) -> list[slice]:
         reuse_freed_memory()
         cells = method.MOST_NEIGHBOURS * len(self.experience.means)
-        yield from batches(count, min(BATCH_ROWS, BATCH_CELLS // cells))
+        return batches(count, min(BATCH_ROWS, BATCH_CELLS // cells))
 
     def _scores(self, features: Array) -> Array:
         assert self.encoder and isinstance(self.model, Scorer)
@@ -132,14 +132,17 @@ class Policy:
     ) -> Choices:
         ranked = ranked or self.rank_by(near, request.allowed)
         plan = self.plan(near, ranked.order, request, costs)
-        return Choices(ranked, self.experience.expect(near), plan)
+        return Choices(ranked, *self.experience.expect(near), plan)
 
     def plan(
         self, near: Neighbours, order: Array, request: Request, costs: Array | None = None
     ) -> Plan | None:
         """Plan by the neighbours and the ranking's `order`. Scores on one core need no plan."""
+        if self.top_pick_only and self.experience.timed:
+            alone = Schedules.single(order[:, 0])
+            return Plan.at_once(Schedules(alone.solver, alone.length - (request.elapsed or 0)))
         if not self.experience.timed:
-            if request.cores == 1:
+            if request.cores == 1 or self.top_pick_only:
                 return None
             team = expected_team(self.experience, near, request.allowed, request.cores)
             return Plan.at_once(Schedules.side_by_side(team))
@@ -176,20 +179,3 @@ class Policy:
         cores = slice(first, first + len(team))
         opening.solver[0, cores, 0], opening.length[0, cores, 0] = team, 1
         return opening
-
-
-class TopPickPolicy(Policy):
-    """A policy that gives all of the time to the first solver of its ranking."""
-
-    @classmethod
-    def of(cls, policy: Policy) -> "TopPickPolicy":
-        parts = {field.name: getattr(policy, field.name) for field in fields(policy)}
-        return replace(cls(**parts), early=Schedules.empty())
-
-    def plan(
-        self, near: Neighbours, order: Array, request: Request, costs: Array | None = None
-    ) -> Plan | None:
-        if not self.experience.timed:
-            return None
-        alone = Schedules.single(order[:, 0])
-        return Plan.at_once(Schedules(alone.solver, alone.length - (request.elapsed or 0)))

@@ -84,16 +84,11 @@ class _Grower:
         """Return the gain of each test, from a mask of rows × tests."""
         costs, sizes = self.costs[rows], passed.sum(0)
         sums, whole = passed.T.astype(np.float32) @ costs, costs.sum(0, keepdims=True)
-        before, *after = (
-            self._total(part, self.softness * np.maximum(size, 1))
-            for part, size in (
-                (whole, [len(rows)]),
-                (sums, sizes),
-                (whole - sums, len(rows) - sizes),
-            )
-        )
+        before = self._total(whole, self.softness * np.array([len(rows)]))
+        sides = (sums, sizes), (whole - sums, len(rows) - sizes)
+        after = sum(self._total(part, self.softness * np.maximum(size, 1)) for part, size in sides)
         large = np.minimum(sizes, len(rows) - sizes) >= LEAST_LEAF_ROWS
-        return np.where(large, before - sum(after), 0)
+        return np.where(large, before - after, 0)
 
     def _node(self, rows: Array, depth: int) -> _Node:
         """Find the best column by a few cuts of each, and then its very best threshold."""
@@ -102,10 +97,8 @@ class _Grower:
         # A missing value fails every test, so a column with any is tried in both directions.
         gaps = np.flatnonzero(np.isnan(self.columns[rows]).any(0))
         columns = np.append(np.arange(self.columns.shape[1]), gaps)
-        values, above = (
-            self.columns[rows][:, columns],
-            np.arange(len(columns)) < len(columns) - len(gaps),
-        )
+        values = self.columns[rows][:, columns]
+        above = np.arange(len(columns)) < self.columns.shape[1]
         last = np.maximum((~np.isnan(values)).sum(0) - 1, 0)
         places = np.arange(CUTS + 1)[:, None] * last // CUTS
         cuts = np.take_along_axis(np.sort(values, 0), places, 0)
@@ -203,9 +196,8 @@ def distil(forest: Trained, features: Array, settings: Settings) -> Trained:
 
     tests = [node for node in root.walk() if node.children]
     leaves = [node for node in root.walk() if not node.children]
-    numbers = {node: n for n, node in enumerate(tests)} | {
-        node: ~n for n, node in enumerate(leaves)
-    }
+    numbers = {node: n for n, node in enumerate(tests)}
+    numbers |= {node: ~n for n, node in enumerate(leaves)}
     tested = [node.column for node in tests]
     encoder = Encoder(source[tested], level[tested], ())
     tree = Tree(

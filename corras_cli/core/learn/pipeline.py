@@ -38,7 +38,7 @@ def _billed(trained: Trained, data: TrainingData, steps: Array, early: Schedules
 
 
 def _as_tree(forest: Trained, data: TrainingData, settings: Settings) -> Trained:
-    """A tree reads few features, so it may need fewer of the steps than its forest did."""
+    """Distil the forest. A tree reads few features, so it may need fewer of the steps."""
     free = forest.policy.without_costs()
     tree = distil(replace(forest, policy=free), data.features, settings)
     steps, early = forest.steps, forest.policy.early

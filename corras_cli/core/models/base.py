@@ -8,7 +8,6 @@ import numpy as np
 
 from corras_cli.core.arrays import Array
 from corras_cli.core.models.neighbours import Neighbours
-from corras_cli.core.models.optimizers import Convergence
 from corras_cli.core.runs import Runs
 from corras_cli.core.settings import Settings
 
@@ -24,6 +23,13 @@ class Weigher(Protocol):
     """A model that says which training instances are like a new one."""
 
     def neighbours(self, columns: Array) -> Neighbours: ...
+
+
+@dataclass(frozen=True)
+class Convergence:
+    converged: bool
+    steps: int
+    unit: str
 
 
 @dataclass(frozen=True, eq=False)

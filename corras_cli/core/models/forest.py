@@ -101,10 +101,6 @@ class _Grower:
         with ThreadPoolExecutor(self.threads) as pool:
             return list(pool.map(grow, *tasks))
 
-    def scouts(self, count: int, width: int) -> Iterator[Array]:
-        for _ in range(count):
-            yield self.rng.permutation(width)[: method.SCOUT_COLUMNS]
-
     def generalists(self, count: int, shares: Array, derived: int) -> Iterator[Array]:
         """Draw each generalist's columns: some features, some pairs, and the ridge's."""
         width, focused = len(shares), _shares(shares**2)
@@ -140,7 +136,8 @@ def grow_forest(
     hybrid = targets.hybrid(lambda_)
     count = settings.trees or default_trees(*runs.observed.shape)
     scouts = max(int(method.SCOUT_SHARE * count), min(count, method.LEAST_SCOUTS))
-    grown = grower.trees(columns, [(own, hybrid) for own in grower.scouts(scouts, width)])
+    views = [(rng.permutation(width)[: method.SCOUT_COLUMNS], hybrid) for _ in range(scouts)]
+    grown = grower.trees(columns, views)
     importance = np.sum([removed for _, removed in grown], 0)
     combinations = np.zeros((width, 0))
     if later := count - scouts:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from corras_cli.core.arrays import Array
-from corras_cli.core.models.base import LOSS_OPTIONS, Fit, ModelKind, contrast
+from corras_cli.core.models.base import LOSS_OPTIONS, Convergence, Fit, ModelKind, contrast
 from corras_cli.core.models.losses import HybridLoss
-from corras_cli.core.models.optimizers import Convergence, lbfgs
 from corras_cli.core.runs import Runs
 from corras_cli.core.settings import Settings
 
@@ -40,9 +39,11 @@ def objective(
     return float(value[0] + gamma * np.vdot(weights, weights)), gradient
 
 
-def solve(
-    columns: Array, runs: Runs, settings: Settings, lambdas: Sequence[float]
-) -> list[tuple[Linear, Convergence]]:
+def fit(
+    columns: Array, runs: Runs, settings: Settings, lambdas: Sequence[float], threads: int
+) -> list[Fit]:
+    from scipy.optimize import minimize
+
     loss = HybridLoss.of(runs, settings, np.random.default_rng(settings.seed))
     # Under weight decay the optimum lies in the span of the rows, so with more columns than
     # instances it is exact, and far cheaper, to solve in an orthonormal basis of that span.
@@ -54,26 +55,21 @@ def solve(
         basis, design = vectors[:, kept] / lengths, vectors[:, kept] * lengths
     if design.size > LARGE_CELLS:
         design = design.astype(np.float32)
-    start = np.zeros((design.shape[1] + 1, loss.targets.shape[1]))
-
-    def minimise(lambda_: float) -> tuple[Linear, Convergence]:
-        found, convergence = lbfgs(
-            lambda parameters: objective(parameters, design, loss, lambda_, settings.weight_decay),
+    start, fits = np.zeros((design.shape[1] + 1, loss.targets.shape[1])), []
+    for lambda_ in lambdas:
+        found = minimize(
+            objective,
             start.ravel(),
-            settings.max_iterations,
+            args=(design, loss, lambda_, settings.weight_decay),
+            jac=True,
+            method="L-BFGS-B",
+            options={"maxiter": settings.max_iterations},
         )
-        rows = found.reshape(start.shape)
+        rows = found.x.reshape(start.shape)
         weights = rows[:-1] if basis is None else columns.T @ (basis @ rows[:-1])
-        return Linear(weights, rows[-1]), convergence
-
-    return [minimise(lambda_) for lambda_ in lambdas]
-
-
-def fit(
-    columns: Array, runs: Runs, settings: Settings, lambdas: Sequence[float], threads: int
-) -> list[Fit]:
-    solutions = solve(columns, runs, settings, lambdas)
-    return [Fit(model, contrast(model.weights), convergence) for model, convergence in solutions]
+        convergence = Convergence(bool(found.success), int(found.nit), "iteration")
+        fits.append(Fit(Linear(weights, rows[-1]), contrast(weights), convergence))
+    return fits
 
 
 KIND = ModelKind(fit, (*LOSS_OPTIONS, "gamma", "max_iterations"))

@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from corras_cli.core.arrays import Array, Generator
-from corras_cli.core.models.preferences import Preferences, sample_preferences
+from corras_cli.core.models.preferences import sample_preferences
 from corras_cli.core.runs import Runs
 from corras_cli.core.settings import Settings
 
@@ -43,7 +43,8 @@ class HybridLoss:
     """N × K: equal over an instance's runs, and 0 where no run was made."""
     ceilings: Array | None
     """N × K: 0 where the target is only a lower bound, so that overshooting is free; else inf."""
-    preferences: Preferences
+    preferences: tuple[Array, ...]
+    """N × P winners, losers and weights."""
     ranking: RankingLoss
     margin: float
 
@@ -67,19 +68,18 @@ class HybridLoss:
             targets=self.targets[rows],
             weights=self.weights[rows],
             ceilings=None if self.ceilings is None else self.ceilings[rows],
-            preferences=self.preferences.take(rows),
+            preferences=tuple(table[rows] for table in self.preferences),
         )
 
     @cached_property
     def _pairs(self) -> tuple[Array, Array, Array]:
         """Each preference's winner and loser as places in the flattened scores, and its weight."""
-        live = self.preferences.weight > 0
-        start = np.arange(0, self.targets.size, self.targets.shape[1])[:, None]
-        winner, loser = self.preferences.winner + start, self.preferences.loser + start
-        return winner[live], loser[live], self.preferences.weight[live]
+        winner, loser, weight = self.preferences
+        live, start = weight > 0, np.arange(0, self.targets.size, self.targets.shape[1])[:, None]
+        return (winner + start)[live], (loser + start)[live], weight[live]
 
     def __call__(self, scores: Array, lambdas: Array) -> tuple[Array, Array]:
-        """The L values and L × N × K gradients of a stack of score matrices, one per λ."""
+        """Return the L values and L × N × K gradients of a stack of scores, a matrix per λ."""
         winner, loser, weight = self._pairs
         flat = scores.reshape(len(lambdas), -1)
         value, slope = self.ranking(flat.take(winner, 1) - flat.take(loser, 1), self.margin)

@@ -1,7 +1,5 @@
 """Pairwise preferences between solvers, as in section 3.1 of Hanselle et al."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from corras_cli.core.arrays import Array, Generator, run_ends
@@ -10,23 +8,12 @@ from corras_cli.errors import InputError
 MOST_PREFERENCES = 50_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class Preferences:
-    """N × P arrays. An instance's weights sum to one; padding weighs nothing."""
-
-    winner: Array
-    loser: Array
-    weight: Array
-
-    def take(self, rows: Array) -> "Preferences":
-        return Preferences(self.winner[rows], self.loser[rows], self.weight[rows])
-
-
-def sample_preferences(costs: Array, most: int, rng: Generator) -> Preferences:
+def sample_preferences(costs: Array, most: int, rng: Generator) -> tuple[Array, Array, Array]:
     """Draw up to `most` distinct preferences per instance, or all of them if `most` is 0.
 
-    The lower cost wins; ties and NaN give no preference. An instance's preferences are numbered,
-    and only the drawn numbers are turned into pairs, so nothing grows with K².
+    Return N × P winners, losers and weights. An instance's weights sum to one, and padding has
+    none. The lower cost wins; ties and NaN give no preference. An instance's preferences are
+    numbered, and only the drawn numbers are turned into pairs, so nothing grows with K².
     """
     count, solvers = costs.shape
     order = np.argsort(costs, axis=1, kind="stable")
@@ -50,8 +37,5 @@ def sample_preferences(costs: Array, most: int, rng: Generator) -> Preferences:
     live = slot < total
     place = np.where(live, np.searchsorted(ends.ravel(), number, "right") % solvers, 0)
     beaten = np.take_along_axis(first_worse + wins - ends, place, 1) + number
-    return Preferences(
-        np.take_along_axis(order, place, 1),
-        np.take_along_axis(order, np.where(live, beaten, 0), 1),
-        live / drawn,
-    )
+    winner, loser = (np.take_along_axis(order, own, 1) for own in (place, beaten * live))
+    return winner, loser, live / drawn

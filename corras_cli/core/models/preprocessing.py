@@ -113,7 +113,7 @@ class Encoder:
     def fit(
         cls, features: Array, text: Collection[int], allowed: Array, rank: bool, standardise: bool
     ) -> tuple["Encoder", Array]:
-        """The encoder of the allowed features, and the training features under it."""
+        """Return the encoder of the allowed features, and the training features under it."""
         pairs = [
             (place, level)
             for place in allowed.tolist()

@@ -7,7 +7,7 @@ import numpy as np
 
 from corras_cli.core.arrays import Array, batches
 from corras_cli.core.models import linear
-from corras_cli.core.models.base import Fit, ModelKind, contrast
+from corras_cli.core.models.base import Fit, ModelKind
 from corras_cli.core.models.preprocessing import deviations
 from corras_cli.core.runs import Runs
 from corras_cli.core.settings import Settings
@@ -63,12 +63,13 @@ def fit(
     terms /= scale
     first, second = np.triu_indices(width)
     fits = []
-    for model, convergence in linear.solve(terms, runs, settings, lambdas):
-        own, products = np.split(contrast(model.weights), [width])
+    for plain in linear.fit(terms, runs, settings, lambdas, threads):
+        assert isinstance(plain.model, linear.Linear)
+        own, products = np.split(plain.importance, [width])
         importance = own + np.bincount(first, products / 2) + np.bincount(second, products / 2)
-        weights = model.weights / scale[:, None]
-        quadratic = Quadratic(weights, model.intercept - mean @ weights)
-        fits.append(Fit(quadratic, importance, convergence))
+        weights = plain.model.weights / scale[:, None]
+        quadratic = Quadratic(weights, plain.model.intercept - mean @ weights)
+        fits.append(Fit(quadratic, importance, plain.convergence))
     return fits
 
 

@@ -43,7 +43,7 @@ class Graph:
         return np.cumsum(self.degrees) - self.degrees, targets
 
     def around(self, vertices: Array) -> tuple[Array, Array]:
-        """Every neighbour of the vertices, and the place of the vertex that it belongs to."""
+        """Return every neighbour of the vertices, and the place of the vertex that it is beside."""
         starts, targets = self._adjacency
         sizes = self.degrees[vertices]
         owner = np.repeat(np.arange(len(vertices)), sizes)

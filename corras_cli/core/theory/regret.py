@@ -4,7 +4,6 @@ Both are multiplicative weights. The last axis is the choice; any before it run 
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +15,7 @@ BANDIT_RUNS = 200
 
 
 def unit_costs(runs: Runs) -> Array:
-    """N × K costs as the learners take them."""
+    """Return the N × K costs on [0, 1], as the learners take them."""
     return runs.on_unit_range(runs.charged)
 
 
@@ -59,7 +58,7 @@ class Hedge:
 
     @staticmethod
     def bound(rounds: Array, choices: int) -> Array:
-        """On the total regret, for any costs."""
+        """Bound the total regret, for any costs."""
         total: Array = np.sqrt(rounds * math.log(choices)) + 4 / 3 * math.log(choices) + 2
         return total
 
@@ -81,7 +80,7 @@ class Exp3:
 
     @staticmethod
     def bound(rounds: Array, choices: int) -> Array:
-        """On the expected total regret, for costs that don't react to the learner's draws."""
+        """Bound the expected total regret, for costs that don't react to the learner's draws."""
         total: Array = 2 * np.sqrt(rounds * choices * math.log(choices))
         return total
 
@@ -92,19 +91,19 @@ def draw(probabilities: Array, uniform: Array) -> Array:
     return np.asarray((ends <= uniform[..., None] * ends[..., -1:]).sum(-1))
 
 
-def replay_full(rounds: Iterable[Array], choices: int, seed: int) -> Array:
-    """Return each round's expected cost. It is exact, so the seed is not needed."""
-    learner, paid = Hedge(np.zeros(choices)), []
+def replay_full(rounds: Array) -> Array:
+    """Return each round's expected cost, from a row of costs per round."""
+    learner, paid = Hedge(np.zeros(rounds.shape[1])), []
     for costs in rounds:
         paid.append(learner.probabilities() @ costs)
         learner = learner.update(costs)
     return np.array(paid)
 
 
-def replay_bandit(rounds: Iterable[Array], choices: int, seed: int) -> Array:
+def replay_bandit(rounds: Array, seed: int) -> Array:
     """Return each round's expected cost, as the mean over independent learners."""
     rng, runs = np.random.default_rng(seed), np.arange(BANDIT_RUNS)
-    learners, paid = Exp3(np.zeros((BANDIT_RUNS, choices))), []
+    learners, paid = Exp3(np.zeros((BANDIT_RUNS, rounds.shape[1]))), []
     for costs in rounds:
         probabilities = learners.probabilities()
         paid.append((probabilities @ costs).mean())

@@ -88,7 +88,7 @@ def test_extreme_differences_stay_finite(loss):
 )
 def test_preferences_are_distinct_true_and_as_many_as_allowed(costs, most):
     drawn = sample_preferences(costs, most, np.random.default_rng(0))
-    for row, winner, loser, weight in zip(costs, *vars(drawn).values(), strict=True):
+    for row, winner, loser, weight in zip(costs, *drawn, strict=True):
         true = {(i, j) for i, j in itertools.permutations(range(6), 2) if row[i] < row[j]}
         pairs = list(zip(winner[weight > 0], loser[weight > 0], strict=True))
         assert set(pairs) <= true
@@ -97,8 +97,9 @@ def test_preferences_are_distinct_true_and_as_many_as_allowed(costs, most):
 
 
 def test_every_preference_is_equally_likely():
-    drawn = sample_preferences(np.tile([1.0, 2, 3, 4], (6000, 1)), 4, np.random.default_rng(0))
-    counts = np.unique(drawn.winner * 4 + drawn.loser, return_counts=True)[1]
+    costs = np.tile([1.0, 2, 3, 4], (6000, 1))
+    winner, loser, _ = sample_preferences(costs, 4, np.random.default_rng(0))
+    counts = np.unique(winner * 4 + loser, return_counts=True)[1]
     np.testing.assert_allclose(counts, [4000] * 6, rtol=0.04)
 
 
