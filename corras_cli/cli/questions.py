@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import starmap
+from itertools import groupby, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,59 @@ from corras_cli.selection.selector import Selector
 
 if TYPE_CHECKING:
     from corras_cli.selection.explanation import Explainer
+
+
+def _is_aslib(path: Path) -> bool:
+    return (path / "feature_values.arff").exists()
+
+
+def _is_table(path: Path, selector: Selector) -> bool:
+    if is_table_name(path) or _is_aslib(path):
+        return True
+    # Imported here, so that a table's answer doesn't wait for the extractors.
+    from corras_cli.selection.instance_files import is_instance
+
+    return not is_instance(path, selector)
+
+
+def _files(path: Path) -> list[tuple[str, Path]]:
+    """List the files at a path with their names, which below a directory are relative to it."""
+    if not path.is_dir():
+        return [(str(path), path)]
+    from corras_cli.features.folders import search
+
+    folder = search(path)
+    for text in folder.notes:
+        note(f"Note: {text}")
+    return list(folder.files.items())
+
+
+def _named_apart(paths: Sequence[Path]) -> list[tuple[str, Path]]:
+    """If two files would have the same name, all go by their paths."""
+    files = [file for path in paths for file in _files(path)]
+    if len(dict(files)) == len(set(files)):
+        return files
+    return [(str(path), path) for _, path in files]
+
+
+def _names_in(path: Path, encoding: str) -> Iterator[str]:
+    """Yield whatever in the data may be an instance's name. The model recognises its own."""
+    if path.is_dir() and not _is_aslib(path):
+        yield from (name for name, _ in _files(path))
+        return
+    for table in read_pieces(path, encoding):
+        yield from table.header
+        for column in table.columns:
+            yield from set(column)
+
+
+def explainer_of(selector: Selector, data: Sequence[Path], encoding: str) -> "Explainer":
+    from corras_cli.selection.explanation import Explainer
+
+    explainer = Explainer.of(selector, (n for path in data for n in _names_in(path, encoding)))
+    if data and not explainer.names:
+        raise InputError(f"{data[0]} names none of the model's training instances. Check --data.")
+    return explainer
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +112,7 @@ class Questions:
             hint = "It was read as a table of features; for instances, add --instances."
             raise InputError(f"{error}\n{hint}") from None
 
-    def from_table(self, path: Path) -> Iterator[Answer]:
+    def _from_table(self, path: Path) -> Iterator[Answer]:
         columns, answered = None, 0
         with self._taken_for_table(path):
             for table in read_pieces(path, self.encoding, self.selector.features):
@@ -71,7 +124,7 @@ class Questions:
                 source = source_name(path)
                 raise InputError(f"{source} has a header but no rows. Add a row per instance.")
 
-    def from_files(
+    def _from_files(
         self, files: Sequence[tuple[str, Path]], progress: Callable[[int, int], None]
     ) -> Iterator[Answer]:
         """Answer each instance file. A broken one gets the fixed ranking and schedule."""
@@ -85,6 +138,18 @@ class Questions:
                 decision, explanation = self.without_features(names[row])
                 answer = Answer(replace(decision, familiar=False), explanation)
             yield answer
+
+    def from_paths(
+        self, paths: Sequence[Path], instances: bool, progress: Callable[[int, int], None]
+    ) -> Iterator[Answer]:
+        """Answer tables and instance files in their order. With `instances`, none is a table."""
+        kinds = groupby(paths, lambda path: not instances and _is_table(path, self.selector))
+        for are_tables, group in kinds:
+            if are_tables:
+                for path in group:
+                    yield from self._from_table(path)
+            else:
+                yield from self._from_files(_named_apart(list(group)), progress)
 
     def _reply(self, number: int, name: str | None, values: Callable[[], Array]) -> None:
         """Answer one line of a stream. A bad line gets an error in the place of its answer."""

@@ -13,6 +13,7 @@ from typing import Any
 
 from corras_cli import __version__
 from corras_cli.errors import InputError
+from corras_cli.parallel.pools import Pool
 
 CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 600
@@ -27,7 +28,7 @@ _AGAIN = "and run this again. `collect` and `sweep --resume` keep what was finis
 
 
 def _on_worker() -> Callable[[str, bytes], tuple[str | None, Any]]:
-    """The function that a worker runs. It gives what is wrong with the worker, or the result.
+    """Return the function that a worker runs. That gives the worker's fault, or the result.
 
     An inner function travels as its code, and the task as bytes. So the scheduler needs no corras,
     and a worker that has none can still say so.
@@ -55,17 +56,14 @@ def _accepted(worker: str, problem: str | None, result: Any) -> Any:
 
 
 @dataclass
-class Cluster:
-    client: Any
+class Cluster(Pool):
+    """The executor is a Dask client."""
+
     address: str
     jobs: int | None
-    threads: int = 0
+    """If this is None, the size follows the number of the workers' threads."""
     lost: bool = False
     last_worker: float = field(default_factory=time.monotonic)
-
-    @property
-    def size(self) -> int:
-        return self.jobs or max(1, self.threads)
 
     def _lost(self) -> InputError:
         self.lost = True
@@ -80,7 +78,7 @@ class Cluster:
             yield
         except Exception as error:
             # A client that has lost its scheduler raises errors of many kinds.
-            if self.client.status != "running" or isinstance(error, OSError | CancelledError):
+            if self.executor.status != "running" or isinstance(error, OSError | CancelledError):
                 raise self._lost() from None
             raise
 
@@ -96,7 +94,7 @@ class Cluster:
     def everywhere(self, task: Callable[[], Any]) -> None:
         arguments = _on_worker(), __version__, pickle.dumps(task)
         with self._asking():
-            replies = self.client.run(
+            replies = self.executor.run(
                 *arguments, on_error="ignore", callback_timeout=ANSWER_SECONDS
             )
         for worker, reply in replies.items():
@@ -111,7 +109,7 @@ class Cluster:
         with self._asking(), warnings.catch_warnings():
             # Data travels with its task on purpose: scattered, it would be lost with a worker.
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self.client.submit(_on_worker(), *arguments, pure=False)
+            return self.executor.submit(_on_worker(), *arguments, pure=False)
 
     def result(self, future: Any) -> Any:
         from distributed import KilledWorker
@@ -129,15 +127,15 @@ class Cluster:
         return _accepted("A Dask worker", *reply)
 
     def _count_threads(self) -> int:
-        client = self.client
+        client = self.executor
         if client.status != "running":
             raise self._lost()
         with self._asking():
-            threads = client.sync(client.scheduler.ncores, callback_timeout=ANSWER_SECONDS)
-        self.threads = sum(threads.values())
-        if self.threads:
+            each = client.sync(client.scheduler.ncores, callback_timeout=ANSWER_SECONDS)
+        if threads := int(sum(each.values())):
             self.last_worker = time.monotonic()
-        return self.threads
+        self.size = self.jobs or max(1, threads)
+        return threads
 
     def require_alive(self) -> None:
         if not self._count_threads() and time.monotonic() - self.last_worker > WORKERLESS_SECONDS:
@@ -173,7 +171,7 @@ def connect(
 ) -> Iterator[Cluster]:
     """`jobs` tasks run at a time; by default, as many as the workers have threads."""
     with _client(scheduler) as client:
-        cluster = Cluster(client, scheduler, jobs)
+        cluster = Cluster(client, 1, scheduler, jobs)
         cluster.await_workers()
         # Versions are checked before any work. A worker that joins later is checked by its tasks.
         # `int` is a task that does nothing, and that a worker can load without corras.

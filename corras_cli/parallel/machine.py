@@ -21,7 +21,7 @@ _MEMORY_FILES = ("memory.max", "memory/memory.limit_in_bytes")
 
 
 def cores() -> int:
-    """Those that this process may use, a container's quota included.
+    """Count the cores that this process may use, within a container's quota.
 
     joblib knows too, but importing it would be a tenth of the start-up of `run`.
     """

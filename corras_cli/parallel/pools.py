@@ -5,30 +5,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from queue import Empty, SimpleQueue
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 _PATIENCE_SECONDS = 1
 """After so long without a result, the pool is asked whether it is alive."""
 
 
-class Pool(Protocol):
-    """Somewhere to run tasks. Each submission gives a future."""
+@dataclass
+class Pool:
+    """Threads that run tasks. A cluster is a pool too, in which more can go wrong."""
 
-    @property
-    def size(self) -> int: ...
-
-    def submit(self, task: Callable[[], Any]) -> Any: ...
-
-    def result(self, future: Any) -> Any: ...
-
-    def require_alive(self) -> None: ...
-
-
-@dataclass(frozen=True)
-class _Threads:
+    executor: Any
     size: int
-    submit: Callable[[Callable[[], Any]], Any]
+    """This many tasks run at a time."""
+
+    def submit(self, task: Callable[[], Any]) -> Any:
+        return self.executor.submit(task)
 
     def result(self, future: Any) -> Any:
         return future.result()
@@ -38,19 +31,19 @@ class _Threads:
 
 
 @contextmanager
-def threads(jobs: int) -> Iterator[Any]:
+def threads(jobs: int) -> Iterator[Pool]:
     from concurrent.futures import ThreadPoolExecutor
 
     executor = ThreadPoolExecutor(jobs)
     try:
-        yield _Threads(jobs, executor.submit)
+        yield Pool(executor, jobs)
     finally:
         # After an error the caller ends the tasks, which it can't while this waits for them.
         executor.shutdown(wait=False)
 
 
 def completed(pool: Pool, tasks: Iterable[Callable[[], Result]]) -> Iterator[tuple[int, Result]]:
-    """Each task's number and result, as they finish. A task is drawn only when it can start."""
+    """Yield each task's number and result as it ends. A task is drawn only when it can start."""
     waiting = enumerate(tasks)
     numbers: dict[Any, int] = {}
     ended: SimpleQueue[Any] = SimpleQueue()

@@ -1,7 +1,7 @@
 """Where a command's jobs run, and who hears of their progress."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ from corras_cli.parallel.pools import Pool, completed, threads
 
 Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
-"""Told how many jobs are done, and of how many."""
+"""This is told how many jobs are done, and of how many."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Workers:
     progress: Progress | None = None
 
     def alone_if(self, small: bool) -> "Workers":
-        """Starting other processes takes longer than a small job does."""
+        """Keep a small job in this process, since starting others would take longer."""
         return replace(self, jobs=1) if small else self
 
     def report(self, done: int, total: int) -> None:
@@ -33,12 +33,12 @@ class Workers:
     def map(
         self, function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]]
     ) -> list[Result]:
-        """The results in the order of the tasks."""
+        """Return the results in the order of the tasks."""
         results = dict(self.run(function, tasks))
         return [results[number] for number in range(len(tasks))]
 
     def pool(self, at_end: Callable[[], None] | None = None) -> AbstractContextManager[Pool]:
-        """The cluster, or else threads, which suit tasks that wait for other programs.
+        """Open the cluster, or else threads, which suit tasks that wait for other programs.
 
         However the work ends, each of a cluster's workers is asked to call `at_end`.
         """
@@ -48,23 +48,20 @@ class Workers:
 
         return connect(self.scheduler, self.jobs, at_end)
 
-    def _results(
-        self, tasks: Sequence[Callable[[], Result]]
-    ) -> Generator[tuple[int, Result], None, None]:
-        if self.scheduler:
-            with self.pool() as pool:
-                yield from completed(pool, tasks)
-        else:
-            yield from in_processes(tasks, min(self.jobs or cores(), len(tasks)))
-
     def run(
         self, function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]]
     ) -> Iterator[tuple[int, Result]]:
-        """Each task's number and result, as they finish."""
+        """Yield each task's number and result as it ends."""
         self.report(0, len(tasks))
         if not tasks:
             return
-        with closing(self._results([partial(function, *task) for task in tasks])) as results:
+        calls = [partial(function, *task) for task in tasks]
+        with ExitStack() as stack:
+            if self.scheduler:
+                results = completed(stack.enter_context(self.pool()), calls)
+            else:
+                jobs = min(self.jobs or cores(), len(calls))
+                results = stack.enter_context(closing(in_processes(calls, jobs)))
             for done, result in enumerate(results, 1):
                 self.report(done, len(tasks))
                 yield result

@@ -59,7 +59,7 @@ def _edge(first: int, word: str, line: int, vertices: int) -> tuple[int, int]:
 
 
 def _edges_and_weights(lines: Lines) -> Lines:
-    """Without comments, and the `d`, `v` and `x` lines that record how the graph was made."""
+    """Skip comments, and the `d`, `v` and `x` lines that record how the graph was made."""
     geometric = False
     points: list[tuple[int, bool]] = []
     for line, words in lines:
@@ -102,7 +102,7 @@ def _dimacs(lines: Lines) -> Graph:
 
 
 def _metis_format(header: list[str], line: int) -> list[bool]:
-    """Whether the lines have vertex sizes, vertex weights and edge weights."""
+    """Say whether the lines have vertex sizes, vertex weights and edge weights."""
     form = "".join(header[2:3]).zfill(3)
     known = len(form) == 3 and not form.strip("01")
     if len(header) < 2 or not known or header[3:] not in ([], ["1"]):

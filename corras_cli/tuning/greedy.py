@@ -37,7 +37,7 @@ def greedy_curves(
 def _guarantee(
     graphs: Sequence[Graph], adaptive: bool, confidence: float, accuracy: float | None
 ) -> dict[str, float | None]:
-    """How far the best p on these graphs can be from the best on all of their kind."""
+    """Bound how far the best p on these graphs can be from the best on all of their kind."""
     risk, vertices = bounds.risk_of(confidence, accuracy), max(len(g.weights) for g in graphs)
     dimension = family_dimension(vertices, max(int(g.degrees.max()) for g in graphs), adaptive)
     span = max(float(graph.weights.sum()) for graph in graphs)
@@ -65,7 +65,7 @@ def tune_greedy(
     seed: int = 0,
     workers: Workers | None = None,
 ) -> Tuning:
-    """The exact best p in [0, end] for the independent set by w / (1 + degree)^p."""
+    """Find the exact best p in [0, end] for the independent set by w / (1 + degree)^p."""
     guarantee = _guarantee(graphs, adaptive, confidence, accuracy)
     # The usual choices reach to 1, so the curves do too.
     whole = greedy_curves(graphs, end if end <= 0 else max(end, 1), adaptive, workers)

@@ -34,7 +34,7 @@ def tune_step_size(
     seed: int = 0,
     workers: Workers | None = None,
 ) -> Tuning:
-    """The step of least mean iterations, on a geometric net from 1/(4L) to 64/L."""
+    """Find the step of least mean iterations, on a geometric net from 1/(4L) to 64/L."""
     if not 0 < tolerance < 1:
         raise SettingError("tolerance", f"must be between 0 and 1, not {tolerance:g}.")
     require_count("max_iterations", max_iterations)

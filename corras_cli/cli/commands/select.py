@@ -1,98 +1,26 @@
 """`corras select`."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from corras_cli.cli.options import Cores, Encoding, Exclude, ModelFile, Only, names, option
-from corras_cli.cli.questions import Questions
+from corras_cli.cli.questions import Questions, explainer_of
 from corras_cli.cli.terminal import Format, FormatOption, note, progress, results, show
 from corras_cli.core.decide.policy import PolicyName
 from corras_cli.errors import InputError, counted
 from corras_cli.io.files.text import STDIN
-from corras_cli.io.tabular.forms import is_table_name, read_pieces
 from corras_cli.report.blocks import abridged
-from corras_cli.report.decisions import Answer, DecisionWriter, slices_table
+from corras_cli.report.decisions import DecisionWriter, slices_table
 from corras_cli.selection.decision import Slice
+from corras_cli.selection.policies import following
 from corras_cli.selection.selector import Selector
-
-if TYPE_CHECKING:
-    from corras_cli.selection.explanation import Explainer
 
 MANY_PATHS, LARGE_BYTES = 20, 200_000
 """Fewer or smaller files are answered before a progress bar would have appeared."""
-
-
-def _is_aslib(path: Path) -> bool:
-    return (path / "feature_values.arff").exists()
-
-
-def _is_table(path: Path, selector: Selector) -> bool:
-    if is_table_name(path) or _is_aslib(path):
-        return True
-    # Imported here, so that a table's answer doesn't wait for the extractors.
-    from corras_cli.selection.instance_files import is_instance
-
-    return not is_instance(path, selector)
-
-
-def _files(path: Path) -> list[tuple[str, Path]]:
-    """Below a directory, names are relative to it."""
-    if not path.is_dir():
-        return [(str(path), path)]
-    from corras_cli.features.folders import search
-
-    folder = search(path)
-    for text in folder.notes:
-        note(f"Note: {text}")
-    return list(folder.files.items())
-
-
-def _named_apart(paths: Sequence[Path]) -> list[tuple[str, Path]]:
-    """If two files would have the same name, all go by their paths."""
-    files = [file for path in paths for file in _files(path)]
-    if len(dict(files)) == len(set(files)):
-        return files
-    return [(str(path), path) for _, path in files]
-
-
-def _answers(
-    questions: Questions,
-    paths: Sequence[Path],
-    instances: bool,
-    advance: Callable[[int, int], None],
-) -> Iterator[Answer]:
-    kinds = groupby(paths, lambda path: not instances and _is_table(path, questions.selector))
-    for are_tables, group in kinds:
-        if are_tables:
-            for path in group:
-                yield from questions.from_table(path)
-        else:
-            yield from questions.from_files(_named_apart(list(group)), advance)
-
-
-def _names_in(path: Path, encoding: str) -> Iterator[str]:
-    """Yield whatever in the data may be an instance's name. The model recognises its own."""
-    if path.is_dir() and not _is_aslib(path):
-        yield from (name for name, _ in _files(path))
-        return
-    for table in read_pieces(path, encoding):
-        yield from table.header
-        for column in table.columns:
-            yield from set(column)
-
-
-def _explainer(selector: Selector, data: Sequence[Path], encoding: str) -> "Explainer":
-    from corras_cli.selection.explanation import Explainer
-
-    explainer = Explainer.of(selector, (n for path in data for n in _names_in(path, encoding)))
-    if data and not explainer.names:
-        raise InputError(f"{data[0]} names none of the model's training instances. Check --data.")
-    return explainer
 
 
 def _is_large(path: Path) -> bool:
@@ -103,7 +31,7 @@ def _answer_all(questions: Questions, paths: Sequence[Path], instances: bool) ->
     # On a terminal, the answers themselves show the progress.
     slow = not sys.stdout.isatty() and (len(paths) > MANY_PATHS or any(map(_is_large, paths)))
     with progress("Selecting", wanted=slow) as advance:
-        unfamiliar = questions.writer.all(_answers(questions, paths, instances, advance))
+        unfamiliar = questions.writer.all(questions.from_paths(paths, instances, advance))
     # The other formats say so beside each instance.
     if unfamiliar and questions.writer.style in (Format.csv, Format.markdown):
         count = counted(len(unfamiliar), "instance")
@@ -188,12 +116,7 @@ def command(
         raise InputError("--instance-column is for tables. Leave out it or --instances.")
     if stream and len(paths or ()) > 1:
         raise InputError("--stream reads one file, or standard input. Give at most one path.")
-    selector = Selector.load(model)
-    if policy != PolicyName.schedule:
-        # Imported here, so that the usual selection doesn't wait for it.
-        from corras_cli.selection.policies import following
-
-        selector = following(selector, policy, cores)
+    selector = following(Selector.load(model), policy, cores)
     among = names(only, selector.solvers), names(exclude, selector.solvers)
     request = selector.request(*among, elapsed, cores)
     if (schedule and cores == 1) or presolve:
@@ -201,7 +124,7 @@ def command(
     if presolve:
         _show_presolve(selector.presolve(*among, cores), selector.measure.unit, style)
         return
-    explainer = _explainer(selector, data or (), encoding) if explain else None
+    explainer = explainer_of(selector, data or (), encoding) if explain else None
     writer = DecisionWriter(
         sys.stdout,
         style="best" if best else style,
