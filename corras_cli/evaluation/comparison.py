@@ -72,12 +72,12 @@ class Comparison:
 
     @cached_property
     def solvable(self) -> Array:
-        """Marks the instances that either solves. The others can't tell the two apart."""
+        """Mark the instances that either solves. The others can't tell the two apart."""
         return np.asarray(self.base.solved + self.new.solved > 0)
 
     @cached_property
     def cost_verdict(self) -> Verdict:
-        """The paired test on the penalised times, or on the scores."""
+        """Apply the paired test to the penalised times, or on the scores."""
         base, new = self.base.costs, self.new.costs
         if self.scenario.measure.timed:
             return verdict(new, base, np.where(self.solvable, 0, base), self.units)
@@ -85,14 +85,14 @@ class Comparison:
 
     @cached_property
     def times(self) -> Array:
-        """2 × N times, with the cutoff for a failure. A time of 0 counts as the least other."""
+        """Return 2 × N times, with the cutoff for a failure, and the least other time for 0."""
         cutoff = self.scenario.measure.require_cutoff("A speed-up")
         times = np.array([one.penalised(cutoff, 1) for one in (self.base, self.new)])
         return np.asarray(np.maximum(times, times[times > 0].min(initial=cutoff)))
 
     @cached_property
     def speedup(self) -> Speedup | None:
-        """The paired test on the log times. It is None for scores, or if nothing was solved."""
+        """Apply the paired test to the log times, unless there are none or nothing was solved."""
         if not (self.scenario.measure.timed and self.solvable.any()):
             return None
         base, new = self.times[:, self.solvable]

@@ -30,7 +30,7 @@ class Contestant:
 
     outcome: Outcome
     unusable: Mapping[str, Array]
-    """Why some outcomes say nothing, as the end of a sentence → a mask of those instances."""
+    """Each reason why outcomes say nothing, worded to follow `on which`, marks its instances."""
     seen: Array
     """This marks the instances that a model was trained on."""
 

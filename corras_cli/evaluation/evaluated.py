@@ -1,9 +1,9 @@
 """The result of an evaluation: how each way of choosing did on each instance."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import mode
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -38,7 +38,7 @@ class SavedModel:
     """The share of the scored instances that are unlike the training instances."""
     new_solvers: tuple[str, ...]
     refit: Callable[[], Outcome | None]
-    """Measures a new fit on the scored instances, which takes far longer than scoring them."""
+    """This measures a new fit on the scored instances, which takes far longer than scoring them."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,9 +51,9 @@ class Evaluation:
     feature_costs_counted: bool
     cores: int
     copies: Array
-    """For each instance, the first of its copies."""
+    """Each instance has the row of its first copy here."""
     uses_features: bool
-    """Whether the saved model does, or else the one that `fit` would make of all of the data."""
+    """This is true of the saved model, or else of the one that `fit` would make of all data."""
     splits: Sequence[Split] = ()
     """In a cross-validation, each part has its split here."""
     protocol: str = "cross-validation"
@@ -107,14 +107,14 @@ class Evaluation:
         return self.schedule or self.top_pick
 
     @property
-    def single_best(self) -> str:
+    def single_best_name(self) -> str:
         """Name the solver that is best in hindsight."""
         return self.scenario.solvers[self.baselines.solver]
 
     def team(self, row: Row) -> list[str]:
         """Name the solvers that training chose for a row: the commonest, if the folds disagree."""
-        team = mode(tuple(sorted(part.teams[row])) for part in self.parts)
-        return [self.scenario.solvers[solver] for solver in team]
+        teams = Counter(tuple(sorted(part.teams[row])) for part in self.parts)
+        return [self.scenario.solvers[solver] for solver in teams.most_common(1)[0][0]]
 
     @cached_property
     def units(self) -> Array:
@@ -122,7 +122,7 @@ class Evaluation:
 
     @cached_property
     def comparable(self) -> bool:
-        """Whether the top picks and the single best were mostly run.
+        """Say whether the top picks and the single best were mostly run.
 
         Otherwise the figures say more about which runs were made than about the policies.
         """
@@ -134,7 +134,7 @@ class Evaluation:
         return self.baselines.gap_closed(outcome.mean) if outcome else None
 
     def regret(self, outcome: Outcome) -> Array:
-        """How much more each instance cost than with its best solver."""
+        """Return how much more each instance cost than with its best solver."""
         return excess(outcome.costs, self.baselines.virtual_best.costs)
 
     def compare(self, ours: Outcome, reference: Outcome) -> Verdict:
@@ -188,7 +188,7 @@ class Evaluation:
 
     @cached_property
     def refit(self) -> Outcome | None:
-        """How a new fit on this data would do, where a saved model was scored."""
+        """Return how a new fit on this data would do, where a saved model was scored."""
         return self.saved.refit() if self.saved else None
 
     @property
@@ -206,16 +206,16 @@ class Evaluation:
 
     @property
     def advised_solvers(self) -> list[str] | None:
-        """The solvers to run side by side, or the one to run alone, where that is the advice."""
+        """Name the solvers to run side by side, or the one to run alone, if that is the advice."""
         if self.advice == REFIT or self.advised != "fixed_portfolio":
             return None
         team = self.team("fixed_portfolio")
         # A fit on all of the folds would choose the single best.
-        return [self.single_best] if self.saved is None and len(team) == 1 else team
+        return [self.single_best_name] if self.saved is None and len(team) == 1 else team
 
     @cached_property
     def taus(self) -> Array:
-        """Each instance's Kendall's tau; NaN where its solvers are all tied."""
+        """Return each instance's Kendall's tau, which is NaN where its solvers are all tied."""
         return np.asarray(self._by_repeat([part.tested.tau for part in self.parts]).mean(1))
 
     @cached_property
@@ -252,12 +252,12 @@ class Evaluation:
 
     @property
     def best_solvers(self) -> list[str | None]:
-        """Each instance's winner, if any solver solves it."""
+        """Name each instance's winner, if any solver solves it."""
         pairs = zip(self.baselines.winners.tolist(), self.baselines.solvable.tolist(), strict=True)
         return [self.scenario.solvers[winner] if solved else None for winner, solved in pairs]
 
     def to_frame(self) -> "DataFrame":
-        """A row per instance, indexed by name, with each policy's penalised time or score."""
+        """Return a row per instance, by name, with each policy's penalised time or score."""
         from pandas import DataFrame, Index
 
         scenario, outcomes = self.scenario, dict(self.outcomes)

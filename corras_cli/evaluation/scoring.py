@@ -46,7 +46,7 @@ class Outcome:
 
     @classmethod
     def of_plan(cls, runs: Runs, rows: Array, plan: Plan, bill: FeatureBill) -> "Outcome":
-        """`plan` and `bill` are those of the rows. For quality scores, the team's best counts."""
+        """Simulate the rows' `plan` and `bill`. For quality scores, the team's best counts."""
         if not runs.measure.cutoff:
             team = plan.rest.solver[..., 0]
             best = team[np.arange(len(rows)), runs.charged[rows[:, None], team].argmin(1)]
@@ -66,9 +66,9 @@ class Tested:
     top_pick: Outcome
     schedule: Outcome | None
     unbilled: Outcome
-    """The schedule, or else the top pick, had the features been free."""
+    """This is what `final` would be if the features were free."""
     planned: Array
-    """Rows × solvers: marks those that the schedule, or else the top pick, may run."""
+    """This marks, for each row, the solvers that the `final` policy may run."""
     decisions: tuple[Decision, ...]
 
     @property

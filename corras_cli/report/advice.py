@@ -59,7 +59,7 @@ def _gain(report: Report) -> Iterator[str]:
     if evaluation.advice == REFIT:
         yield f"a refit has {_difference(report, REFIT, model, 'for this model')}"
         return
-    advised, solver = evaluation.advised, evaluation.single_best
+    advised, solver = evaluation.advised, evaluation.single_best_name
     if evaluation.advised_solvers == [solver]:
         yield f"none, as selecting does no better than {solver} alone."
     else:

@@ -1,13 +1,12 @@
 """An evaluation for people: a short report, and the details behind it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import astuple
+from collections.abc import Iterable, Iterator, Sequence
 
 from corras_cli.core.metrics import ROUNDING
 from corras_cli.evaluation.evaluated import REFIT
 from corras_cli.evaluation.findings.losses import by_family, loss_steps, worst_losses
 from corras_cli.evaluation.parts import Row
-from corras_cli.evaluation.report import Report
+from corras_cli.evaluation.report import Figures, Report
 from corras_cli.report.advice import advice_lines, team_name
 from corras_cli.report.blocks import Cell, Document, Heading, Listing, bar, figure, fixed, percent
 from corras_cli.report.fits import data_sentence, model_name
@@ -20,6 +19,8 @@ _ALL_ROWS: tuple[Row, ...] = (
     *("single_best", "trained_single_best", "fixed_portfolio", "fixed_schedule"),
     *("top_pick", "schedule", "virtual_best"),
 )
+_ENDS = ("single_best", "virtual_best")
+"""These rows are the ends of the gap, so they have no interval."""
 
 
 def method_sentence(report: Report) -> str:
@@ -43,7 +44,7 @@ def method_sentence(report: Report) -> str:
 
 def _meanings(report: Report) -> dict[Row, str]:
     """Say what runs in each row of the short table. Rows that would repeat another are left out."""
-    evaluation, single = report.evaluation, report.evaluation.single_best
+    evaluation, single = report.evaluation, report.evaluation.single_best_name
 
     def named(solvers: Sequence[str], otherwise: str) -> str:
         return name if len(name := team_name(solvers)) <= LONGEST_MEANING else otherwise
@@ -84,42 +85,31 @@ def short_table(report: Report) -> Listing:
     return Listing("", header, rows, {"gap closed": percent})
 
 
-def _present(report: Report, rows: Sequence[Row]) -> list[Row]:
-    """On one core, the fixed portfolio is the trained single best."""
-    repeated = "fixed_portfolio" if report.evaluation.cores == 1 else None
-    return [row for row in rows if row in report.figures and row != repeated]
-
-
-def _interval(report: Report, row: Row) -> tuple[float, float] | None:
-    """The single best and the virtual best are the ends of the gap, so they have none."""
-    return None if row in ("single_best", "virtual_best") else report.figures[row].interval
+def _rows(report: Report, order: Iterable[Row]) -> Iterator[tuple[Row, Figures, float | None]]:
+    """Yield each row of the full table, with its figures and its τ."""
+    for row in order:
+        # On one core, the fixed portfolio is the trained single best.
+        if row in report.figures and (row != "fixed_portfolio" or report.evaluation.cores > 1):
+            tau = report.evaluation.kendall_tau if row == "top_pick" else None
+            yield row, report.figures[row], tau
 
 
 def full_table(report: Report) -> Listing:
     rows: list[list[Cell]] = []
-    for row in _present(report, _ALL_ROWS):
-        figures, interval = report.figures[row], _interval(report, row)
-        tau = report.evaluation.kendall_tau if row == "top_pick" else None
-        span = interval and " to ".join(fixed(end, 2) for end in interval)
-        rows.append([row.replace("_", " "), *astuple(figures)[:3], span, tau])
+    for row, own, tau in _rows(report, _ALL_ROWS):
+        ends = () if row in _ENDS else own.interval or ()
+        span = " to ".join(fixed(end, 2) for end in ends)
+        rows.append([row.replace("_", " "), own.mean, own.solved, own.gap_closed, span, tau])
     header = "", *_figure_titles(report), "95% interval", "τ"
     return Listing("All figures", header, rows, {"gap closed": fixed, "τ": fixed})
 
 
 def csv_table(report: Report) -> Listing:
     first: tuple[Row, ...] = "single_best", "top_pick", "schedule", "virtual_best"
-    rows = [
-        (
-            row,
-            report.figures[row].mean,
-            report.figures[row].solved,
-            None if row in ("single_best", "virtual_best") else report.figures[row].gap_closed,
-            *(_interval(report, row) or (None, None)),
-            report.evaluation.kendall_tau if row == "top_pick" else None,
-            report.evaluation.verdict.get(row),
-        )
-        for row in _present(report, list(dict.fromkeys(first + _ALL_ROWS)))
-    ]
+    rows: list[list[Cell]] = []
+    for row, own, tau in _rows(report, dict.fromkeys(first + _ALL_ROWS)):
+        gap = [None] * 3 if row in _ENDS else [own.gap_closed, *(own.interval or (None, None))]
+        rows.append([row, own.mean, own.solved, *gap, tau, report.evaluation.verdict.get(row)])
     gaps = "gap_closed", "gap_closed_low", "gap_closed_high"
     header = "policy", report.measure.key, "solved", *gaps, "kendall_tau", "verdict"
     return Listing("", header, rows)
@@ -127,7 +117,7 @@ def csv_table(report: Report) -> Listing:
 
 def _trained_best(report: Report) -> Iterator[str]:
     evaluation = report.evaluation
-    hindsight, (trained,) = evaluation.single_best, evaluation.team("trained_single_best")
+    hindsight, (trained,) = evaluation.single_best_name, evaluation.team("trained_single_best")
     if hindsight != trained:
         yield f"The single best is {hindsight} here, and {trained} in training."
     elif (report.figures["trained_single_best"].gap_closed or 0) < -ROUNDING:

@@ -10,15 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corras_cli.errors import InputError
-from corras_cli.evaluation.records import Record
 from corras_cli.io.files.atomic import write_file
 from corras_cli.io.files.kinds import PLOT
 from corras_cli.report.blocks import printable
 from corras_cli.report.charts.chart import MOST_MARKERS, Axis, Chart, Series
-from corras_cli.report.charts.costs import solver_cactus
-from corras_cli.report.charts.parameters import regret_chart, sweep_charts, tuning_chart
-from corras_cli.report.sweeps import cells_of
-from corras_cli.scenario import Scenario
+from corras_cli.report.charts.parameters import regret_chart, tuning_chart
 
 if TYPE_CHECKING:
     from corras_cli.online.replay import Replay
@@ -27,7 +23,6 @@ if TYPE_CHECKING:
 SUFFIXES = (".png", ".svg", ".pdf")
 LEGEND_WIDTH, LABEL_WIDTH = 40, 50
 """In characters. A longer line would squeeze the plot beside it."""
-SWEEPS_PER_ROW = 3
 _STYLE = {
     # A solver's name is text, whatever dollar signs it has.
     "text.parse_math": False,
@@ -116,19 +111,6 @@ def write_plot(
         buffer = io.BytesIO()
         canvas.savefig(buffer, format=path.suffix[1:].lower(), dpi=110)
     write_file(path, buffer.getvalue(), PLOT)
-
-
-def plot_solvers(path: Path, scenario: Scenario) -> None:
-    write_plot(path, [solver_cactus(scenario)])
-
-
-def plot_sweep(path: Path, report: Record) -> None:
-    """Draw each scenario's τ in the upper half, and its PAR10 in the lower."""
-    pairs = [sweep_charts(scenario, cells_of(report, scenario)) for scenario in report["scenarios"]]
-    columns = min(len(pairs), SWEEPS_PER_ROW)
-    gaps = [None] * (-len(pairs) % columns)
-    taus, costs = zip(*pairs, strict=True)
-    write_plot(path, [*taus, *gaps, *costs], columns, panels=True)
 
 
 def plot_tuning(path: Path, tuning: "Tuning", parameter: str, logarithmic: bool) -> None:

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from corras_cli import DataOptions
-from corras_cli.cli.data import load_each
+from corras_cli.cli.commands.sweep import load_each
 
 
 def test_a_partitioned_table_is_swept_with_the_other_tables(tmp_path):

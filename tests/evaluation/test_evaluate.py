@@ -7,8 +7,8 @@ import pytest
 from samples import Sample, joined, renamed
 
 from corras_cli import Settings, cross_validate
+from corras_cli.cli.gates import Gates
 from corras_cli.evaluation.baseline import StoredReport
-from corras_cli.evaluation.gates import Gates
 from corras_cli.evaluation.report import summarise
 
 
@@ -115,9 +115,9 @@ def test_new_folds_alone_do_not_fail_a_baseline(seed, tmp_path):
         summarise(cross_validate(scenario, Settings(trees=10), folds=4))
         for scenario in (whole.take(np.arange(80)), whole, blind)
     )
-    gates = Gates(baseline=StoredReport.of(before.to_json()))
-    assert all(check.passed for check in gates.check(grown).checks)
-    assert not all(check.passed for check in gates.check(broken).checks)
+    baseline = StoredReport.of(before.to_json())
+    assert all(check.passed for check in Gates().check(grown, baseline).checks)
+    assert not all(check.passed for check in Gates().check(broken, baseline).checks)
 
 
 def test_the_tau_of_a_smaller_team_is_not_held_against_a_baseline(evaluate, tmp_path):

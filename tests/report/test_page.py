@@ -9,7 +9,7 @@ from corras_cli import Selector, evaluate
 from corras_cli.evaluation.report import summarise
 from corras_cli.report.charts.costs import solver_cactus
 from corras_cli.report.page.document import page
-from corras_cli.report.plots import plot_solvers
+from corras_cli.report.plots import write_plot
 
 
 class Parsed(HTMLParser):
@@ -71,7 +71,7 @@ def test_the_solver_with_most_wins_is_never_grey(sample, tmp_path):
     times[:, 0] = np.where(np.arange(120) < 60, 1, 100)
     solvers = ["sprinter", *"abcdefghijklm"]
     data = replace(sample, solvers=solvers, times=times).written(tmp_path)
-    plot_solvers(tmp_path / "p.svg", data.load(time_unit="min"))
+    write_plot(tmp_path / "p.svg", [solver_cactus(data.load(time_unit="min"))])
     drawn = (tmp_path / "p.svg").read_text()
     assert all(text in drawn for text in ("sprinter", "other solvers", "time (min)", "cutoff 100"))
     chart = solver_cactus(data.load())

@@ -4,13 +4,13 @@ import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from corras_cli.cli.data import check_outputs, data_options, load
+from corras_cli.cli.gates import Gates
 from corras_cli.cli.models import Folds, Given, Repeats, hyperparameters, one_model, settings_of
 from corras_cli.cli.options import Cores, Jobs, Plot, Scheduler, option, with_groups
 from corras_cli.cli.terminal import Format, FormatOption, note, progress, show
@@ -19,7 +19,6 @@ from corras_cli.errors import InputError, option_name
 from corras_cli.evaluation.baseline import read_baseline
 from corras_cli.evaluation.findings.learning_curve import learning_curve
 from corras_cli.evaluation.findings.predictions import PREDICTIONS, prediction_lines
-from corras_cli.evaluation.gates import DEFAULT_TOLERANCE, Gates
 from corras_cli.evaluation.protocols import cross_validate
 from corras_cli.evaluation.report import Report, summarise
 from corras_cli.evaluation.saved import evaluate
@@ -34,32 +33,6 @@ from corras_cli.report.charts.evaluation import learning_chart, policy_cactus
 from corras_cli.report.evaluations import csv_table, evaluation_document
 from corras_cli.report.plots import check_plot, write_plot
 from corras_cli.selection.selector import Selector
-
-
-class Gated(StrEnum):
-    top_pick = "top-pick"
-    schedule = "schedule"
-
-
-def _limit(text: str, **details: str) -> object:
-    return option(text, "Gates", metavar="X", **details)
-
-
-def _gates(
-    max_par10: Annotated[float | None, _limit("Fail above this PAR10.")] = None,
-    min_gap_closed: Annotated[float | None, _limit("Fail below this gap closed.")] = None,
-    min_tau: Annotated[float | None, _limit("Fail below this Kendall's τ.")] = None,
-    baseline: Annotated[
-        Path | None, option("Fail if worse than this earlier JSON report.", "Gates", metavar="FILE")
-    ] = None,
-    tolerance: Annotated[
-        float | None, _limit("How much worse is allowed.", show_default=str(DEFAULT_TOLERANCE))
-    ] = None,
-    policy: Annotated[Gated | None, option("Gate just one.", "Gates", show_default="both")] = None,
-) -> tuple[Gates, Path | None]:
-    report = read_baseline(baseline) if baseline else None
-    chosen = policy.name if policy else None
-    return Gates(max_par10, min_gap_closed, min_tau, report, tolerance, chosen), baseline
 
 
 def _file(text: str, *names: str) -> object:
@@ -119,7 +92,7 @@ def _saved_model(paths: list[Path], given: Given, seed: int | None) -> Selector 
 
 
 @with_groups(
-    model=one_model, details=hyperparameters, reading=data_options, limits=_gates, files=_Files
+    model=one_model, details=hyperparameters, reading=data_options, gates=Gates, files=_Files
 )
 def command(
     paths: Annotated[
@@ -140,7 +113,7 @@ def command(
     curve: Annotated[
         bool, option("Show whether more instances would help.", "Protocol", "--learning-curve")
     ] = False,
-    limits: tuple[Gates, Path | None],
+    gates: Gates,
     style: FormatOption = Format.table,
     detailed: Annotated[
         bool, option("Show every figure, the picks and the largest losses.", "Output", "--details")
@@ -164,10 +137,10 @@ def command(
     corras evaluate model.pkl new-scenario/
     ```
     """
-    (gates, baseline), given = limits, model | details
+    given, baseline = model | details, read_baseline(gates.baseline) if gates.baseline else None
     if detailed and style in (Format.json, Format.csv):
         raise InputError(f"--details has no effect with --format {style}. Leave one of them out.")
-    files.check([*paths, baseline], reading)
+    files.check([*paths, gates.baseline], reading)
     selector = _saved_model(paths, given, seed)
     if include_seen and not selector:
         raise InputError("--include-seen is for a saved model: corras evaluate model.pkl DATA")
@@ -202,7 +175,7 @@ def command(
         else:
             evaluation = cross_validate(scenario, settings, **protocol)
         report = summarise(evaluation, learning_curve(evaluation, workers) if curve else None)
-    report = gates.check(report)
+    report = gates.check(report, baseline)
     with progress("Writing"):
         files.write(report, selector)
     show(style, report.to_json(), evaluation_document(report, detailed), csv_table(report), NARROW)

@@ -21,9 +21,10 @@ from corras_cli.io.readings.points import OpenPointsError
 from corras_cli.io.readings.stated import READING, reading_text, stated_keys
 from corras_cli.portfolio.logs.staleness import inspect_log, is_log
 from corras_cli.report.blocks import NARROW
+from corras_cli.report.charts.costs import solver_cactus
 from corras_cli.report.inspections import inspection_document, portfolio_table
 from corras_cli.report.models import model_document, model_table
-from corras_cli.report.plots import check_plot, plot_solvers
+from corras_cli.report.plots import check_plot, write_plot
 from corras_cli.scenario import Scenario
 
 
@@ -109,7 +110,7 @@ def command(
         report = inspect(scenario, confidence, accuracy)
         notes = export_aslib(scenario, export) if export else []
         if plot:
-            plot_solvers(plot, scenario)
+            write_plot(plot, [solver_cactus(scenario)])
     show(style, report, inspection_document(scenario, report), portfolio_table(report))
     for text in notes:
         note(f"Note: {text}")

@@ -29,7 +29,8 @@ from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.files.kinds import MODEL, PLOT
 from corras_cli.io.tabular.forms import is_scenario_directory
 from corras_cli.parallel import Workers
-from corras_cli.report.plots import check_plot, plot_sweep
+from corras_cli.report.charts.parameters import sweep_charts
+from corras_cli.report.plots import check_plot, write_plot
 from corras_cli.report.sweeps import csv_table, sweep_document
 from corras_cli.scenario import Scenario
 from corras_cli.selection.fitting import check_settings
@@ -63,7 +64,7 @@ def _lambdas(text: str) -> tuple[float | str, ...]:
     return tuple(sorted(shares, key=lambda share: math.inf if share == "auto" else share))
 
 
-def _scenarios(data: list[Path], reading: DataOptions, jobs: int | None) -> list[Scenario]:
+def load_each(data: list[Path], reading: DataOptions, jobs: int | None = None) -> list[Scenario]:
     """Read a scenario from each ASlib directory, and one from all of the tables."""
     tables = [path for path in data if not is_scenario_directory(path)]
     sources = [*([path] for path in data if path not in tables), tables]
@@ -130,7 +131,7 @@ def command(
     data = list(dict.fromkeys(data))
     check_plot(plot)
     check_outputs({MODEL: output, PLOT: plot}, data, reading)
-    scenarios = _scenarios(data, reading, jobs)
+    scenarios = load_each(data, reading, jobs)
     if output and len(scenarios) > 1:
         raise InputError("-o saves one model, so it needs one scenario. Sweep each on its own.")
     with progress("Sweeping") as advance:
@@ -140,7 +141,7 @@ def command(
     show(style, report, sweep_document(report), csv_table(report))
     with progress("Writing"):
         if plot:
-            plot_sweep(plot, report)
+            write_plot(plot, *sweep_charts(report), panels=True)
         if output:
             Selector.fit(scenarios[0], winner, jobs).save(output)
     if output:

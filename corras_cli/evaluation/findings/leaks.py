@@ -15,7 +15,7 @@ SLIPS = 0.05
 FOLLOWS_THE_RUNS = 0.999
 """A feature mirrors the costs from this rank correlation on. Mere size reaches 0.99 at times."""
 Labels = dict[int, Array]
-"""Column → values × N, with a 1 for each instance's value."""
+"""Each feature with few values has a table of values × N here, with 1 for an instance's value."""
 
 
 def _value_counts(table: Array) -> Array:

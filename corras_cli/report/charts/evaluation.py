@@ -22,7 +22,7 @@ def policy_cactus(evaluation: Evaluation) -> Chart:
         "fixed portfolio": first.outcomes["fixed_portfolio"] if cores > 1 else None,
     }
     policies = {name: outcome.costs for name, outcome in outcomes.items() if outcome}
-    references = {f"single best: {evaluation.single_best}": baselines.single_best.costs}
+    references = {f"single best: {evaluation.single_best_name}": baselines.single_best.costs}
     if baselines.virtual_best_known:
         references = {"virtual best": baselines.virtual_best.costs} | references
     return cactus(first.scenario.measure, policies, references)

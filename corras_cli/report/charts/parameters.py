@@ -1,6 +1,5 @@
 """Charts of a result against a parameter: a sweep's λ, a tuned value, or the instances so far."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -9,19 +8,21 @@ import numpy as np
 from corras_cli.core.measure import Measure
 from corras_cli.evaluation.records import Record
 from corras_cli.report.charts.chart import DASHED, Axis, Chart, Look, Series
-from corras_cli.report.sweeps import family
+from corras_cli.report.sweeps import cells_of, family
 
 if TYPE_CHECKING:
     from corras_cli.online.replay import Replay
     from corras_cli.tuning.result import Tuning
 
+SWEEPS_PER_ROW = 3
 FLATTENING = 20
 """Runs that fail can cost this many times the best, which would flatten a linear axis."""
 
 
-def sweep_charts(scenario: Record, cells: Sequence[Record]) -> tuple[Chart, Chart]:
+def _lambda_charts(report: Record, scenario: Record) -> tuple[Chart, Chart]:
     """Return the paper's Figures 2 and 3: τ, and PAR10, against λ."""
-    measure, cells = Measure.of_report(scenario), [c for c in cells if c["lambda"] != "auto"]
+    measure = Measure.of_report(scenario)
+    cells = [cell for cell in cells_of(report, scenario) if cell["lambda"] != "auto"]
     title = f"{scenario['scenario']}, {measure}" if measure.timed else scenario["scenario"]
 
     def curves(key: str) -> list[Series]:
@@ -38,6 +39,14 @@ def sweep_charts(scenario: Record, cells: Sequence[Record]) -> tuple[Chart, Char
         Chart.of(title, "λ", "Kendall's τ", curves("kendall_tau")),
         Chart.of(title, "λ", measure.with_unit(measure.label), [*curves(measure.key), single]),
     )
+
+
+def sweep_charts(report: Record) -> tuple[list[Chart | None], int]:
+    """Lay out the scenarios' τ above their PAR10. Return the charts, and how many make a row."""
+    pairs = [_lambda_charts(report, scenario) for scenario in report["scenarios"]]
+    columns = min(len(pairs), SWEEPS_PER_ROW)
+    taus, costs = zip(*pairs, strict=True)
+    return [*taus, *[None] * (-len(pairs) % columns), *costs], columns
 
 
 def tuning_chart(tuning: "Tuning", parameter: str, logarithmic: bool) -> Chart:
