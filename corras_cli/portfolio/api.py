@@ -127,16 +127,13 @@ class Portfolio:
         for runner in self._runners.copy() if self._keepers.owner == os.getpid() else ():
             runner.close()
 
-    def check_limits(self, cutoff: float | None, cores: int) -> tuple[float, Planner]:
+    def _planner(self, cutoff: float | None, cores: int) -> tuple[float, Planner]:
         """Return the cutoff in force and the planner for these limits, or say what is wrong."""
         cutoff = self._setup.cutoff if cutoff is None else cutoff
         if not (isinstance(cutoff, SupportsFloat) and LEAST_CUTOFF <= cutoff <= MOST_SECONDS):
             limits = f"from {LEAST_CUTOFF} to {MOST_SECONDS:g}"
             raise SettingError("cutoff", f"must be a number of seconds {limits}, not {cutoff!r}.")
         require_count("cores", cores)
-        if cores > self._most_cores:
-            allowed = counted(self._most_cores, "core")
-            raise SettingError("cores", f"{cores} is too many: this machine allows {allowed}.")
         measure = self._selector.measure
         unit = unit_seconds(measure, self._time_unit, [self._setup.cutoff, cutoff])
         if (unit, cores) not in self._planners:
@@ -146,6 +143,14 @@ class Portfolio:
             selector = following(self._selector, self._policy, cores)
             self._planners[unit, cores] = kind(selector, unit, cores, self._solvers)
         return float(cutoff), self._planners[unit, cores]
+
+    def check_limits(self, cutoff: float | None, cores: int) -> tuple[float, Planner]:
+        """Return the cutoff and the planner for a solve, which needs its cores on this machine."""
+        cutoff, planner = self._planner(cutoff, cores)
+        if cores > self._most_cores:
+            allowed = counted(self._most_cores, "core")
+            raise SettingError("cores", f"{cores} is too many: this machine allows {allowed}.")
+        return cutoff, planner
 
     @contextmanager
     def _opened(self, given: AnyInstance) -> Iterator[tuple[Runner, Instance]]:
@@ -220,7 +225,7 @@ class Portfolio:
         warn: Callable[[str], None] = lambda message: None,
     ) -> Decision:
         """Return the slices, in seconds, that `solve` would run if no solver succeeded."""
-        cutoff, planner = self.check_limits(cutoff, cores)
+        cutoff, planner = self._planner(cutoff, cores)
         features = self._features(instance)
         decision = planner.from_start(features, cutoff)
         for message in features.notes(decision):

@@ -8,10 +8,8 @@ from pathlib import Path
 
 from corras_cli.errors import InputError, quoted
 from corras_cli.features.base import Values
-from corras_cli.features.extraction import as_csv, extract, extractor_command, rounded
-from corras_cli.features.kinds import newest
-from corras_cli.features.mip import program_features
-from corras_cli.features.parsers.programs import Program, copies_in
+from corras_cli.features.extraction import as_csv, extract, extractor_command
+from corras_cli.features.parsers.programs import copies_in
 from corras_cli.io.files.limits import MIB
 from corras_cli.portfolio.processes.limits import SUSPENDED_SECONDS, Limit
 from corras_cli.portfolio.processes.runner import Runner
@@ -47,27 +45,18 @@ class FeatureSource:
         wall, cpu = time.perf_counter() - start, time.thread_time() - cpu
         return Run(code, wall, cpu, suspended=wall - cpu > SUSPENDED_SECONDS, output=output)
 
-    def quick_way(
-        self, runner: Runner, instance: Instance, share: bool
-    ) -> Callable[[], Values] | None:
-        """Return a function that computes the features in this process, if they are quick to find.
-
-        With `share`, a program is read once for the features and the solvers together. The time
-        then says nothing about the features' cost.
-        """
+    def quick_way(self, instance: Instance) -> Callable[[], Values] | None:
+        """Return a function that computes a small instance's built-in features in this process."""
         if not self.extractor:
             return None
-        is_shared = share and self.extractor == newest("mip")
-        if is_shared and isinstance(program := instance.examined(runner).problem, Program):
-            return lambda: rounded(program_features(program))
         small = SMALL_PACKED_BYTES if instance.compression else SMALL_BYTES
         if not instance.path.is_file() or sum(p.stat().st_size for p in instance.paths) <= small:
             return copies_in(instance.scratch)(partial(extract, instance.paths, self.extractor))
         return None
 
-    def run(self, runner: Runner, instance: Instance, limit: Limit, share: bool = False) -> Run:
+    def run(self, runner: Runner, instance: Instance, limit: Limit) -> Run:
         """Compute the features. The run's output is their table, or a failure's last words."""
-        if compute := self.quick_way(runner, instance, share):
+        if compute := self.quick_way(instance):
             return self._in_process(compute)
         command = self.command
         if self.extractor:

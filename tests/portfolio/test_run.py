@@ -16,12 +16,12 @@ from samples import Result, Sample, execute, start, wait_until
 
 from corras_cli import Selector, Settings
 from corras_cli.cli.main import run as run_corras
-from corras_cli.portfolio import api
+from corras_cli.portfolio import api, feature_source
 from corras_cli.portfolio.config import PortfolioConfig
 from corras_cli.portfolio.processes.limits import Limit
 from corras_cli.portfolio.racing import race
-from corras_cli.portfolio.racing.core_pool import Turn
 from corras_cli.portfolio.racing.planner import Planner
+from corras_cli.portfolio.racing.scoreboard import Turn
 
 FAILS = "echo partial; exit 1"
 
@@ -52,9 +52,10 @@ def run(model, capfd, monkeypatch):
     return run
 
 
-def test_a_wrong_assignment_is_not_handed_over(lab, configure, run):
+@pytest.mark.parametrize("top", [{}, {"check": "true"}])
+def test_a_wrong_assignment_is_not_handed_over(lab, configure, run, top):
     liar, honest = "echo v 1 2 0; exit 10", "echo v -1 2 0; exit 10"
-    configure(left=liar, right=honest, slow=FAILS, features="echo x,y,z; echo 0.1,0.5,0.5")
+    configure(left=liar, right=honest, slow=FAILS, features="echo x,y,z; echo 0.1,0.5,0.5", top=top)
     lab.instances("a.cnf", text="p cnf 2 2\n1 2 0\n-1 0\n")
     result = run("--summary", "s.json", instance="in/a.cnf")
     assert (result.code, result.out) == (10, "v -1 2 0\n")
@@ -352,6 +353,12 @@ def test_a_dry_run_starts_no_solver(lab, configure, run):
     assert lab.started() == ["f"]
 
 
+def test_a_dry_run_plans_for_more_cores_than_this_machine_has(configure, run):
+    configure()
+    schedule = run("--dry-run", "--cores", 10**9, "--format", "json").json["schedule"]
+    assert {piece["core"] for piece in schedule} == {0, 1, 2}
+
+
 def test_the_models_unit_of_time_is_converted_or_asked_for(lab, configure, run):
     def fitted(**options):
         Selector.fit(slow.load(**options), Settings(trees=10), jobs=1).save("ms.pkl")
@@ -373,7 +380,7 @@ def test_the_models_unit_of_time_is_converted_or_asked_for(lab, configure, run):
     plan("--time-unit", "s").refused("in ms")
 
 
-def test_built_in_features_pick_the_solver(lab, corras, run):
+def test_built_in_features_pick_the_solver(lab, corras, run, monkeypatch):
     def formula(clauses):
         return f"p cnf 2 {clauses}\n" + "1 2 0\n" * clauses
 
@@ -388,6 +395,13 @@ def test_built_in_features_pick_the_solver(lab, corras, run):
     assert run(model="model.pkl", instance="in/3.cnf").out == "left\n"
     assert run(model="model.pkl", instance="in/large.gz").out == "right\n"
     run(model="model.pkl", instance="in/a.smt2").refused("its kind")
+    # A large file gets its features from another process.
+    monkeypatch.setattr(feature_source, "SMALL_PACKED_BYTES", 0)
+    assert run(model="model.pkl", instance="in/large.gz") == Result(10, "right\n", "")
+    # The built-in features make up for those that a command doesn't give.
+    lab.configure("echo other; echo 1", left="echo left; exit 10", right="echo right; exit 10")
+    assert run(model="model.pkl", instance="in/3.cnf") == Result(10, "left\n", "")
+    assert run(model="model.pkl", instance="in/large.gz") == Result(10, "right\n", "")
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,15 @@
 """`corras run`."""
 
+import io
 import os
 import shutil
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import IO, Annotated, Any
 
 import typer
 
@@ -28,21 +29,23 @@ from corras_cli.core.decide.policy import PolicyName
 from corras_cli.errors import InputError, as_text
 from corras_cli.features.lists import listed_files
 from corras_cli.features.sources import name_of
+from corras_cli.io.files.atomic import check_output, write_file, writing
+from corras_cli.io.files.kinds import Kind
 from corras_cli.io.files.text import STDIN
 from corras_cli.io.files.versioned import to_json
 from corras_cli.portfolio.api import Portfolio
 from corras_cli.portfolio.config import read_portfolio
 from corras_cli.portfolio.logs.recording import DEFAULT_LIMIT, SolveLog
 from corras_cli.portfolio.racing import clock
-from corras_cli.portfolio.racing.delivery import check_outputs, write_outputs
 from corras_cli.portfolio.racing.race import Listener, Race
-from corras_cli.portfolio.racing.result import Result, closing_notes
+from corras_cli.portfolio.racing.result import Result, closing_notes, summary_of
 from corras_cli.report.blocks import printable
 from corras_cli.selection.decision import Decision
 from corras_cli.selection.selector import Selector
 
 UNSOLVED = 1
 SPINNER_DELAY_SECONDS = 0.5
+SUMMARY, SOLUTION = Kind("a summary"), Kind("a solver's output")
 
 
 def _tell(message: str) -> None:
@@ -118,12 +121,42 @@ def _late_spinner(wanted: bool) -> Iterator[None]:
         spinner.join()
 
 
+def _own_stream(path: Path) -> IO[bytes] | None:
+    """Return stdout or stderr if the path leads to it. Replacing its file would lose the output."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(stream.fileno())):
+                return stream.buffer
+    return None
+
+
+def _write(path: Path, content: IO[bytes], kind: Kind) -> None:
+    if stream := _own_stream(path):
+        with writing(path):
+            shutil.copyfileobj(content, stream)
+            stream.flush()
+    else:
+        write_file(path, content, kind)
+
+
+def _hand_over(race: Race, output: Path | None, summary: Path | None) -> None:
+    """Print the best run's stdout, and write its output file, or its stdout if it has none."""
+    if race.best:
+        stdout, own = race.best.files.stdout, race.best.files.output
+        with results(), stdout.open("rb") as file:
+            shutil.copyfileobj(file, sys.stdout.buffer)
+        if output:
+            with (own if own.is_file() and own.stat().st_size else stdout).open("rb") as file:
+                _write(output, file, SOLUTION)
+    if summary:
+        _write(summary, io.BytesIO(f"{to_json(summary_of(race))}\n".encode()), SUMMARY)
+
+
 def _exit_code(race: Race) -> int:
     if not (race.best and race.best.solved):
         return UNSOLVED
-    attempt = race.best.attempt
-    success = race.portfolio.solvers[attempt.solver].success
-    return attempt.run.code if attempt.run.code in success else 0
+    code = race.best.run.code
+    return code if code in race.portfolio.solvers[race.best.solver].success else 0
 
 
 def command(
@@ -150,8 +183,7 @@ def command(
         option("Keep the winner's output file.", "Output", "--output", "-o", metavar="FILE"),
     ] = None,
     summary: Annotated[
-        Path | None,
-        option("Write the result as JSON.", "Output", metavar="FILE"),
+        Path | None, option("Write the result as JSON.", "Output", metavar="FILE")
     ] = None,
     stream: Annotated[
         bool, option("Read an instance per line, and answer each in JSON.", "Output", "--stream")
@@ -188,7 +220,10 @@ def command(
         raise InputError("--log-limit needs --log, and --log has nothing to record in --dry-run.")
     selector, setup = Selector.load(model), read_portfolio(solvers)
     only, exclude = names(only, selector.solvers), names(exclude, selector.solvers)
-    check_outputs(output, summary, [model, solvers, *files])
+    if summary and not _own_stream(summary):
+        check_output(summary, [model, solvers, *files], SUMMARY)
+    if output and not _own_stream(output):
+        check_output(output, [model, solvers, *files, summary], SOLUTION)
     instance = sys.stdin.buffer if files == [STDIN] else files
     limit = DEFAULT_LIMIT if log_limit is None else log_limit
     records = SolveLog(log, limit, model, solvers) if log else None
@@ -209,10 +244,7 @@ def command(
         with ExitStack() as stack:
             with _late_spinner(wanted=not verbose):
                 race = stack.enter_context(racing)
-            if race.best:
-                with results(), race.best.files.stdout.open("rb") as printed:
-                    shutil.copyfileobj(printed, sys.stdout.buffer)
-            write_outputs(race, output, summary)
+            _hand_over(race, output, summary)
     for message in closing_notes(race):
         _tell(message)
     raise typer.Exit(_exit_code(race))

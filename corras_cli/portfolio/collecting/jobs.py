@@ -16,9 +16,11 @@ from corras_cli.portfolio.solvers.commands import Command
 from corras_cli.portfolio.solvers.instances import BrokenInstanceError
 from corras_cli.portfolio.solvers.scratch import Files
 from corras_cli.portfolio.solvers.solver import Run, Solver
-from corras_cli.portfolio.solvers.trial import LEAST_CHECK_SECONDS, Trial
+from corras_cli.portfolio.solvers.trial import Trial
 
 FEATURES = "features"
+LEAST_CHECK_SECONDS = 10
+"""A short cutoff says nothing of how long a check takes."""
 MOST_TRIES = 3
 """If a run is suspended again and again, the last try is kept."""
 
@@ -74,21 +76,23 @@ def _run(runner: Runner, job: Job, memory: float | None) -> Run:
     with cached_instance(runner, job.paths) as instance:
         if isinstance(tool.program, FeatureSource):
             return tool.program.run(runner, instance, limit)
-        files = Files.within(instance.scratch)
-        trial = Trial(runner, tool.program, instance, files, job.seed, tool.check)
-        end = time.perf_counter() + job.time_left
-        if job.time_left < tool.seconds + max(tool.seconds, LEAST_CHECK_SECONDS):
-            trial = replace(trial, check_deadline=end)
+        trial = Trial(
+            runner,
+            tool.program,
+            instance,
+            Files.within(instance.scratch),
+            job.seed,
+            tool.check,
+            check_deadline=time.perf_counter() + job.time_left,
+            check_seconds=max(tool.seconds, LEAST_CHECK_SECONDS),
+            verify=tool.verify,
+            cutoff=tool.seconds,
+        )
         try:
-            run = replace(trial, verify=tool.verify, cutoff=tool.seconds).run(limit)
+            run = trial.run(limit)
         finally:
-            files.discard()
-        if (
-            tool.check
-            and tool.gave_result(run)
-            and run.checked is None
-            and time.perf_counter() > end
-        ):
+            trial.files.discard()
+        if trial.lacks_check(run) and time.perf_counter() > trial.check_deadline:
             raise OutOfTimeError
         return run
 

@@ -17,9 +17,9 @@ from corras_cli.io.files.versioned import stamped, to_json
 from corras_cli.portfolio.collecting.identity import digest
 from corras_cli.portfolio.logs import INSTANCES, KIND, LIST, SOLVES, VERSION
 from corras_cli.portfolio.processes.limits import TIME_DIGITS
-from corras_cli.portfolio.racing.core_pool import Turn
 from corras_cli.portfolio.racing.race import Race
 from corras_cli.portfolio.racing.result import summary_of
+from corras_cli.portfolio.racing.scoreboard import Turn
 
 _ACCOUNT = ".size"
 DEFAULT_LIMIT = 1024

@@ -9,7 +9,11 @@ import numpy as np
 
 from corras_cli.core.arrays import Array
 from corras_cli.errors import InputError, listed
-from corras_cli.features.kinds import WrongKind, detect, feature_names, kind_of, recognise
+from corras_cli.features.base import Values
+from corras_cli.features.extraction import rounded
+from corras_cli.features.kinds import WrongKind, detect, feature_names, kind_of, newest, recognise
+from corras_cli.features.mip import program_features
+from corras_cli.features.parsers.programs import Program
 from corras_cli.portfolio.config import PortfolioConfig
 from corras_cli.portfolio.feature_source import FeatureSource
 from corras_cli.portfolio.processes.limits import Limit
@@ -75,26 +79,34 @@ class FeatureReader:
         except InputError:
             pass
 
-    def _cells(self, runner: Runner, instance: Instance, limit: Limit) -> dict[str, str]:
-        cells: dict[str, str] = {}
-        if self.source.command:
-            cells = self.source.cells(self.source.run(runner, instance, limit))
-        if self.extractor and not cells.keys() >= set(self.selector.features):
-            built_in = FeatureSource(extractor=self.extractor)
-            cells = built_in.cells(built_in.run(runner, instance, limit, share=True)) | cells
-        return cells
+    def _built_in(self, runner: Runner, instance: Instance, limit: Limit) -> Values:
+        # A linear program is read once, for the features and the solvers together.
+        is_linear = self.extractor == newest("mip")
+        if is_linear and isinstance(program := instance.examined(runner).problem, Program):
+            return rounded(program_features(program))
+        source = FeatureSource(extractor=self.extractor)
+        if compute := source.quick_way(instance):
+            return compute()
+        cells = source.cells(source.run(runner, instance, limit))
+        return {name: float(cell or "nan") for name, cell in cells.items()}
 
-    def _values(self, cells: dict[str, str]) -> Array:
-        """Read the cells as numbers. A word among them is a missing value, as in `collect`."""
-        # Imported here, since built-in features mostly do without.
+    def _values(self, runner: Runner, instance: Instance, limit: Limit) -> Array:
+        """Return the model's row. A word among numbers is a missing value, as in `collect`."""
+        names = self.selector.features
+        if not self.source.command:
+            found = self._built_in(runner, instance, limit)
+            return np.array([[found[name] for name in names]])
+        cells = self.source.cells(self.source.run(runner, instance, limit))
+        if self.extractor and not cells.keys() >= set(names):
+            cells = {n: str(v) for n, v in self._built_in(runner, instance, limit).items()} | cells
+        # Imported here, since built-in features do without.
         from corras_cli.io.datasets.features import feature_numbers
         from corras_cli.io.datasets.queries import QueryColumns
         from corras_cli.io.tabular.table import Table
 
         table = Table("the features", list(cells), [[cell] for cell in cells.values()], [1])
-        columns = QueryColumns.find(table, self.selector.features, self.selector.levels)
-        numeric = [place for place in columns.places if place not in columns.levels]
-        parsed = zip(numeric, feature_numbers(table, numeric), strict=True)
+        columns = QueryColumns.find(table, names, self.selector.levels)
+        parsed = zip(columns.numeric, feature_numbers(table, columns.numeric), strict=True)
         stray = {place for place, numbers in parsed if numbers.words}
         cleaned = [[""] if place in stray else own for place, own in enumerate(table.columns)]
         return columns.values(Table(table.source, table.header, cleaned, table.lines))
@@ -104,13 +116,7 @@ class FeatureReader:
     ) -> InstanceFeatures:
         start, seconds = time.perf_counter(), self.source.timeout or FEATURE_SHARE * cutoff
         try:
-            built_in = FeatureSource(extractor=None if self.source.command else self.extractor)
-            if compute := built_in.quick_way(runner, instance, share=True):
-                # Going through a table's text would take longer than finding the features.
-                found = compute()
-                values = np.array([[found[name] for name in self.selector.features]])
-            else:
-                values = self._values(self._cells(runner, instance, Limit(seconds, deadline)))
+            values = self._values(runner, instance, Limit(seconds, deadline))
             return InstanceFeatures(values, time.perf_counter() - start)
         except InputError as error:
             # A broken instance is an error, and no reason to go on without features.

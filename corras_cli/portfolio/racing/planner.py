@@ -144,7 +144,7 @@ class QualityPlanner(Planner):
         decision = self._ask(features, request)
         team = [piece.solver for piece in decision.schedule or ()] or [decision.best]
         waiting = [name for name in team if name not in state.running.values()]
-        free = [core for core in range(self.cores) if core not in state.running]
+        free = (core for core in range(self.cores) if core not in state.running)
         places = sorted([*state.running.items(), *zip(free, waiting, strict=False)])
         seconds = max(state.left, _AN_INSTANT)
         return replace(

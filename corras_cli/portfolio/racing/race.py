@@ -1,21 +1,22 @@
 """A race runs solvers side by side on any number of cores, until one has a right answer."""
 
 import math
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from queue import SimpleQueue
 
 from corras_cli.errors import quoted
 from corras_cli.portfolio.attempts import Attempt
 from corras_cli.portfolio.config import PortfolioConfig
 from corras_cli.portfolio.processes.limits import Limit
 from corras_cli.portfolio.processes.runner import AbandonedError, Runner, UnstartableError
-from corras_cli.portfolio.racing.core_pool import CorePool, Turn
 from corras_cli.portfolio.racing.feature_reader import FeatureReader, InstanceFeatures
 from corras_cli.portfolio.racing.planner import Lane, Planner, RaceState
-from corras_cli.portfolio.racing.scoreboard import Scoreboard, Submission
+from corras_cli.portfolio.racing.scoreboard import Scoreboard, Submission, Turn
 from corras_cli.portfolio.solvers.instances import Instance
 from corras_cli.portfolio.solvers.scratch import Files
 from corras_cli.portfolio.solvers.trial import Trial, margin
@@ -54,7 +55,10 @@ class Race:
         self.seconds = 0.0
         self.turns: list[Turn] = []
         self.scoreboard = Scoreboard(self.portfolio.judge)
-        self._cores = CorePool()
+        self._busy: dict[int, Turn | None] = {}
+        """Each busy core has its solver's turn, or None while it computes the features."""
+        self._ended = SimpleQueue[tuple[int, object]]()
+        """A core whose work has ended comes here, with what that returned or raised."""
         self._deadline = self.instance.deadline
         self._lanes = self.planner.opening(self.portfolio.cutoff)
         self._features: InstanceFeatures | None = None
@@ -75,7 +79,8 @@ class Race:
             self._features = InstanceFeatures()
             self._plan()
         while not self.best and self._employ_free_cores():
-            match self._cores.next_ended():
+            core, outcome = self._ended.get()
+            match self._busy.pop(core), outcome:
                 case _, InstanceFeatures() as features:
                     self._note_features(features)
                 case Turn() as turn, Submission() as submission:
@@ -98,13 +103,29 @@ class Race:
             return self.feature_reader.read(runner, self.instance, self.portfolio.cutoff, deadline)
         return InstanceFeatures()
 
+    def _occupy(self, core: int, turn: Turn | None, work: Callable[[], object]) -> None:
+        def report() -> None:
+            try:
+                self._ended.put((core, work()))
+            except Exception as error:
+                self._ended.put((core, error))
+
+        self._busy[core] = turn
+        # An executor's threads would be waited for, even once there is an answer.
+        threading.Thread(target=report, daemon=True).start()
+
+    def _running(self) -> dict[int, Turn]:
+        """Return each core's turn, unless that is being stopped."""
+        now = time.perf_counter()
+        return {core: t for core, t in self._busy.items() if t and t.limit.deadline > now}
+
     def _employ_free_cores(self) -> bool:
         """Give work to each free core, and tell whether any core then has some."""
         # Core 0 comes last, since computing features in this process would delay the rest.
         for core in reversed(range(self.planner.cores)):
-            if core not in self._cores.busy and self.left > LEAST_SECONDS:
+            if core not in self._busy and self.left > LEAST_SECONDS:
                 self._employ(core)
-        return bool(self._cores.busy)
+        return bool(self._busy)
 
     def _employ(self, core: int) -> None:
         while self._lanes[core]:
@@ -115,12 +136,12 @@ class Race:
         if core == 0 and self.feature_reader and not self._features:
             limits = self.portfolio.cutoff, self._deadline
             work = partial(self.feature_reader.read, self.runner, self.instance, *limits)
-            self._cores.occupy(core, None, work)
+            self._occupy(core, None, work)
         elif spare := self._spare_solver():
             self._start(core, spare, math.inf)
 
     def _is_worth(self, solver: str, seconds: float) -> bool:
-        running = {turn.solver for turn in self._cores.running().values()}
+        running = {turn.solver for turn in self._running().values()}
         is_longer = min(seconds, self.left) > self.scoreboard.tried.get(solver, 0)
         return is_longer and solver not in running | self.scoreboard.dropped
 
@@ -151,13 +172,13 @@ class Race:
         told = seconds if trial.stops_itself else None
         turn = Turn(name, core, Limit(seconds, self._deadline), told)
         self.turns.append(turn)
-        self._cores.occupy(core, turn, partial(_submit, trial, turn))
+        self._occupy(core, turn, partial(_submit, trial, turn))
 
     def _plan(self) -> Decision | None:
         """Plan for the time that is left."""
         if not self._features or self.left < LEAST_SECONDS or self.all_failed:
             return None
-        running, dropped = self._cores.running(), self.scoreboard.dropped
+        running, dropped = self._running(), self.scoreboard.dropped
         tried = self.scoreboard.tried | {turn.solver: turn.age for turn in running.values()}
         under_way = {core: turn.solver for core, turn in running.items()}
         decision = self.planner.decide(
@@ -207,8 +228,8 @@ class Race:
         ending = "stopped by the plan" if replaced else attempt.status.name.lower()
         turn.ending, turn.seconds = ending, attempt.run.wall
         self.listener.trace(f"{turn.solver}: {ending} after {attempt.run.wall:.3g} s")
-        for result in reversed(self.scoreboard.judged()):
-            if result.solved and self.planner.settles(result.attempt):
+        for result in reversed(self.portfolio.judge(self.scoreboard.results)):
+            if result.solved and self.planner.settles(result):
                 return result
         if attempt.reason:
             self.listener.warn(
@@ -222,6 +243,6 @@ class Race:
 def _submit(trial: Trial, turn: Turn) -> Submission:
     run = trial.run(turn.limit)
     attempt = Attempt.of(turn.solver, trial.solver, run)
-    if trial.check and run.checked is None and trial.solver.gave_result(run):
+    if trial.lacks_check(run):
         attempt = attempt.rejected("its check met a limit", Status.OTHER)
-    return Submission(attempt, trial.files)
+    return Submission(**vars(attempt), files=trial.files)

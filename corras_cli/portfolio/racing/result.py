@@ -17,15 +17,16 @@ SOLVED = "solved"
 
 def summary_of(race: Race) -> dict[str, Any]:
     """Return what `--summary` writes."""
-    summary: dict[str, Any] = dict.fromkeys(("solver", "answer", "objective"))
-    checked = False
-    if race.best:
-        attempt = race.best.attempt
-        answer = attempt.run.answer or (SOLVED if attempt.objective is None else None)
-        summary.update(solver=attempt.solver, objective=attempt.objective)
-        summary.update(answer=answer if race.best.solved else None)
-        checked = bool(attempt.run.verified or attempt.run.checked)
-    return summary | {"seconds": round(race.seconds, TIME_DIGITS), "checked": checked}
+    best, answer = race.best, None
+    if best and best.solved:
+        answer = best.run.answer or (SOLVED if best.objective is None else None)
+    return {
+        "solver": best and best.solver,
+        "answer": answer,
+        "objective": best and best.objective,
+        "seconds": round(race.seconds, TIME_DIGITS),
+        "checked": bool(best and (best.run.verified or best.run.checked)),
+    }
 
 
 def closing_notes(race: Race) -> Iterator[str]:
@@ -43,18 +44,18 @@ def closing_notes(race: Race) -> Iterator[str]:
         if not scoreboard.tried and not scoreboard.dropped:
             yield "the time was up before any had started. Raise --cutoff."
         return
-    solver, run = best.attempt.solver, best.attempt.run
+    solver, run = best.solver, best.run
     if not (run.checked or run.verified) and solver in race.planner.selector.wrong_share:
         yield f"this is from {quoted(solver)}, which has been wrong before. Add `check`."
-    if not best.has_result:
+    if best is scoreboard.partial:
         yield f"no solver answered every query. This is from {solver}, with {run.answered}."
     elif not best.solved:
-        objective = f"{best.attempt.objective:.12g}, from {solver}"
+        objective = f"{best.objective:.12g}, from {solver}"
         yield f"nothing was proved within the cutoff. The best objective is {objective}."
 
 
-def _text(path: Path | None) -> str:
-    return path.read_bytes().decode(errors="replace") if path and path.is_file() else ""
+def _text(path: Path) -> str:
+    return path.read_bytes().decode(errors="replace") if path.is_file() else ""
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,6 @@ class Result:
 
     @classmethod
     def of(cls, race: Race) -> "Result":
-        files = race.best.files if race.best else None
-        return cls(
-            **summary_of(race),
-            stdout=_text(files.stdout if files else None),
-            output=_text(files.output if files else None),
-            notes=tuple(closing_notes(race)),
-        )
+        best, notes = race.best, tuple(closing_notes(race))
+        stdout, output = map(_text, (best.files.stdout, best.files.output)) if best else ("", "")
+        return cls(**summary_of(race), stdout=stdout, output=output, notes=notes)

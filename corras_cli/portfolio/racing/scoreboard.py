@@ -1,27 +1,43 @@
 """The scoreboard holds what a race's solvers have come to so far."""
 
-from dataclasses import dataclass, field, replace
+import time
+from dataclasses import dataclass, field
 
 from corras_cli.judging import Judge
 from corras_cli.portfolio.attempts import Attempt
+from corras_cli.portfolio.processes.limits import Limit
 from corras_cli.portfolio.solvers.scratch import Files
 from corras_cli.scenario import Status
 
 
-@dataclass(frozen=True)
-class Submission:
-    """A submission is a finished run, with what it printed and wrote."""
+@dataclass
+class Turn:
+    """A turn is a solver's time on a core."""
 
-    attempt: Attempt
+    solver: str
+    core: int
+    limit: Limit
+    told: float | None
+    """An optimiser was given these seconds, and prints its best solution when they are over."""
+    since: float = field(default_factory=time.perf_counter)
+    ending: str = "stopped"
+    seconds: float | None = None
+    """This is None for a solver that was still running when the race ended."""
+
+    @property
+    def age(self) -> float:
+        return time.perf_counter() - self.since
+
+
+@dataclass(frozen=True, kw_only=True)
+class Submission(Attempt):
+    """A submission is an attempt together with what it printed and wrote."""
+
     files: Files
 
     @property
     def solved(self) -> bool:
-        return self.attempt.status == Status.OK
-
-    @property
-    def has_result(self) -> bool:
-        return self.solved or bool(self.attempt.says)
+        return self.status == Status.OK
 
 
 @dataclass
@@ -38,31 +54,25 @@ class Scoreboard:
     partial: Submission | None = None
     """Of the runs that answered only some of a script's queries, this one answered most."""
 
-    def add(self, submission: Submission, seconds: float) -> Attempt:
-        """Note a run, and return its attempt as it is judged beside those before it."""
-        attempt = submission.attempt
-        if submission.has_result:
-            self.results.append(submission)
-            attempt = self.judged()[-1].attempt
+    def add(self, new: Submission, seconds: float) -> Submission:
+        """Note a run, and return it as it is judged beside those before it."""
+        if new.solved or new.says:
+            self.results.append(new)
+            new = self.judge(self.results)[-1]
         else:
-            most = self.partial.attempt.run.answered if self.partial else 0
-            if attempt.run.answered > most and not attempt.reason:
-                self.partial = submission
+            most = self.partial.run.answered if self.partial else 0
+            if new.run.answered > most and not new.reason:
+                self.partial = new
             else:
-                submission.files.empty()
-            if attempt.status != Status.TIMEOUT and not attempt.reason:
-                self.failures.append(attempt)
-        self.tried[attempt.solver] = max(self.tried.get(attempt.solver, 0), seconds)
-        if attempt.status != Status.TIMEOUT:
-            self.dropped.add(attempt.solver)
-        return attempt
-
-    def judged(self) -> list[Submission]:
-        attempts = self.judge([result.attempt for result in self.results])
-        pairs = zip(self.results, attempts, strict=True)
-        return [replace(result, attempt=attempt) for result, attempt in pairs]
+                new.files.empty()
+            if new.status != Status.TIMEOUT and not new.reason:
+                self.failures.append(new)
+        self.tried[new.solver] = max(self.tried.get(new.solver, 0), seconds)
+        if new.status != Status.TIMEOUT:
+            self.dropped.add(new.solver)
+        return new
 
     def best_unproved(self) -> Submission | None:
-        best = max if self.judge.maximizes([result.attempt for result in self.results]) else min
-        solutions = [own for own in self.judged() if own.attempt.objective is not None]
-        return best(solutions, key=lambda own: own.attempt.objective or 0, default=self.partial)
+        best = max if self.judge.maximizes(self.results) else min
+        solutions = [own for own in self.judge(self.results) if own.objective is not None]
+        return best(solutions, key=lambda own: own.objective or 0, default=self.partial)

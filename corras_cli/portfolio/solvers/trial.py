@@ -25,8 +25,6 @@ from corras_cli.scenario import Status
 DECISION_FORMATS = ("cnf", "qdimacs", "smt2")
 FIRST_SEED = 1
 """Some solvers refuse 0, and cbc takes it for the time of day."""
-LEAST_CHECK_SECONDS = 10
-"""A short cutoff says nothing of how long a check takes."""
 MARGIN_SHARE, MOST_MARGIN_SHARE = 0.05, 0.25
 LEAST_MARGIN_SECONDS, MOST_MARGIN_SECONDS = 0.5, 30
 
@@ -56,8 +54,9 @@ class Trial:
     files: Files
     seed: int = FIRST_SEED
     check: Command | None = None
-    check_deadline: float | None = None
-    """The check may run until this moment, in place of having a time limit of its own."""
+    check_deadline: float = math.inf
+    """The check is stopped at this moment, or after `check_seconds` if that is sooner."""
+    check_seconds: float = math.inf
     keep_stderr: bool = True
     verify: bool = True
     """This says whether corras checks the solution itself."""
@@ -73,6 +72,11 @@ class Trial:
     def stops_itself(self) -> bool:
         """Tell whether the solver is an optimiser that is told when to stop and print its best."""
         return self.solver.command.uses("cutoff", "cutoff_ms") and self.optimises
+
+    def lacks_check(self, run: Run) -> bool:
+        """Tell whether the user's check met its limit before it had judged the run's result."""
+        is_open = run.checked is None and run.verified is not False
+        return bool(self.check) and is_open and self.solver.gave_result(run)
 
     def _launch(self, contents: Contents, values: dict[str, object]) -> Launch:
         command, preset = self.solver.command, self.solver.preset
@@ -137,11 +141,8 @@ class Trial:
                 with writing_scratch():
                     path.write_bytes(with_own_names(text, program))
 
-    def _checked_by_command(self, run: Run, check: Command, seconds: float) -> Run:
-        if self.check_deadline is None:
-            seconds = max(seconds, LEAST_CHECK_SECONDS)
-        else:
-            seconds = max(self.check_deadline - time.perf_counter(), 0)
+    def _checked(self, run: Run, check: Command) -> Run:
+        seconds = max(min(self.check_seconds, self.check_deadline - time.perf_counter()), 0)
         paths = {"instance": self.instance.paths, "stdout": self.files.stdout}
         values = {"seed": self.seed, "output": self.files.output, **paths}
         launch = check.launch(values | time_placeholders(seconds))
@@ -186,7 +187,7 @@ class Trial:
         if rewritten and isinstance(contents.problem, Program):
             self._restore_names(contents.problem)
         if self.check and run.verified is not False:
-            run = self._checked_by_command(run, self.check, seconds)
+            run = self._checked(run, self.check)
         maximize = contents.maximize
         if maximize is None and preset and preset.minimizes:
             maximize = False
