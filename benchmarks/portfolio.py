@@ -20,10 +20,9 @@ from corras_cli import Portfolio, Scenario, load_scenario
 from corras_cli.core.decide.teams import best_team
 from corras_cli.core.measure import PENALTY
 from corras_cli.features.folders import search
-from corras_cli.portfolio.config import read_portfolio
+from corras_cli.portfolio.config import read_portfolio, read_solver
 from corras_cli.portfolio.processes.limits import Limit
 from corras_cli.portfolio.processes.runner import Runner
-from corras_cli.portfolio.solvers.commands import Command
 from corras_cli.portfolio.solvers.instances import Instance
 from corras_cli.portfolio.solvers.scratch import Files
 from corras_cli.portfolio.solvers.solver import CODES_WITH_AN_ANSWER, Solver
@@ -64,8 +63,8 @@ def resident(portfolio: Portfolio, cores: int, path: Path, cutoff: float) -> tup
 
 def as_solver(model: Path, solvers: Path, cores: int) -> Team:
     words = [CORRAS, "run", model, solvers.absolute(), "{instance}", "--cores", cores]
-    command = Command.parse(list(map(str, words)), Path())
-    return {"corras": Solver.of(command, CODES_WITH_AN_ANSWER)}
+    entry = {"command": list(map(str, words)), "success": list(CODES_WITH_AN_ANSWER)}
+    return {"corras": read_solver(entry, Path())}
 
 
 def print_times(times: Mapping[str, list[float]], cutoff: float, pair: str) -> None:

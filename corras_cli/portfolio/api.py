@@ -20,11 +20,15 @@ from corras_cli.portfolio.processes.keepers import Keepers
 from corras_cli.portfolio.processes.limits import LEAST_CUTOFF, MOST_SECONDS
 from corras_cli.portfolio.processes.runner import AbandonedError, Runner
 from corras_cli.portfolio.racing.feature_reader import FeatureReader, InstanceFeatures
-from corras_cli.portfolio.racing.matching import unit_seconds, usable_solvers, with_goal
+from corras_cli.portfolio.racing.matching import (
+    changed_solvers,
+    unit_seconds,
+    usable_solvers,
+    with_goal,
+)
 from corras_cli.portfolio.racing.planner import Planner, QualityPlanner
 from corras_cli.portfolio.racing.race import Listener, Race
 from corras_cli.portfolio.racing.result import Result
-from corras_cli.portfolio.solvers.identities import changed_solvers
 from corras_cli.portfolio.solvers.instances import BrokenInstanceError, Instance
 from corras_cli.selection.decision import Decision
 from corras_cli.selection.instance_files import require_files
@@ -85,7 +89,7 @@ class Portfolio:
         self._policy, self._time_unit, self._most_cores = policy, time_unit, machine_cores()
         self._selector, self._setup = following(selector, policy), with_goal(setup, selector)
         self._solvers = usable_solvers(selector, setup, only, exclude, self.notes.append)
-        self._changed = changed_solvers(selector.identities, setup.solvers, self._solvers)
+        self._changed = changed_solvers(selector, setup, self._solvers)
         if self._changed:
             self.notes.append(
                 f"the program or settings of {listed(self._changed)} changed since the model's "

@@ -4,7 +4,7 @@ import difflib
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,9 +16,10 @@ from corras_cli.io.files.yaml_text import as_list, parse_yaml
 from corras_cli.judging import TOLERANCE, Judge
 from corras_cli.portfolio.feature_source import FeatureSource
 from corras_cli.portfolio.parameters.settings import PARAMETERS, Parameters, read_settings
+from corras_cli.portfolio.solvers.answers import CONVENTIONAL, AnswerReader
 from corras_cli.portfolio.solvers.commands import FOR_CHECKS, FOR_FEATURES, Command, split_words
 from corras_cli.portfolio.solvers.presets import Preset, preset_named, preset_of, presets
-from corras_cli.portfolio.solvers.solver import Solver
+from corras_cli.portfolio.solvers.solver import CODES_WITH_AN_ANSWER, Solver
 
 _KEYS = ("cutoff", "solvers", "features", "memory", "goal", "check", "tolerance", "directory")
 _PARAMETER_KEYS = ("settings", "parameters", "parameter_format")
@@ -107,7 +108,7 @@ def _env(entry: Mapping[str, Any]) -> dict[str, str]:
     return env
 
 
-def _codes(entry: Mapping[str, Any]) -> list[int]:
+def _codes(entry: Mapping[str, Any]) -> Sequence[int]:
     codes = as_list(entry.get("success"))
     are_codes = codes and all(re.fullmatch("[0-9]{1,3}", str(code)) for code in codes)
     if "success" in entry and not are_codes:
@@ -165,10 +166,22 @@ def read_solver(entry: Any, directory: Path) -> Solver:
     settings, env = read_settings(entry), _env(entry)
     filled, filled_env, settings_file = parameters.applied(settings, words, env)
     command = Command.parse(filled, directory, filled_env)
-    patterns = _pattern(entry, "answer"), _pattern(entry, "objective")
-    solver = Solver.of(command, _codes(entry), *patterns, preset)
-    return replace(
-        solver,
+    answer, objective = _pattern(entry, "answer"), _pattern(entry, "objective")
+    success = _codes(entry)
+    tolerated: Sequence[int] = ()
+    # If the command starts a known solver, its preset fills in the rest.
+    if preset := preset or preset_of(command.started):
+        reader = AnswerReader(preset.lines, answer, objective or preset.objective)
+        success, tolerated = (success, ()) if success else (preset.success, preset.tolerated)
+    else:
+        reader = AnswerReader(CONVENTIONAL, answer, objective)
+        success = success or (CODES_WITH_AN_ANSWER if answer else (0,))
+    return Solver(
+        command,
+        reader,
+        success,
+        tolerated,
+        preset,
         entry=entry,
         args=None if args is None else (*args, *parameters.words(parameters.values(settings))),
         family=repr((list(words), sorted(env.items()))),

@@ -4,7 +4,7 @@ import json
 import os
 import platform
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from corras_cli.errors import InputError
 from corras_cli.io.files.atomic import check_new_directory, writing
 from corras_cli.io.files.versioned import check_format, stamped
-from corras_cli.portfolio.solvers.solver import NOT_MADE, UNREAD, Run
+from corras_cli.portfolio.solvers.solver import UNREAD, Run
 
 KIND, VERSION = "run record", 3
 _STAMP, _STAMP_WITHIN_BYTES = b'"kind": "corras ', 40
@@ -32,13 +32,9 @@ class Record(Run):
     check: str | None = None
     """This stands for the command that checked the answer."""
 
-    @classmethod
-    def missing(cls) -> "Record":
-        return cls(code=0, wall=0.0, cpu=0.0, answer=NOT_MADE, key="", label="")
-
 
 def _record(document: Any, path: Path) -> Record:
-    """Version 1 knew nothing of answers, or of the files that a command names."""
+    """Read a line of any version. The first had no answers, nor the files that a command names."""
     check_format(document, KIND, VERSION, path)
     try:
         if document["version"] == 1:
@@ -70,7 +66,7 @@ class Journal:
         return self.directory / "search.json"
 
     def _is_ours(self) -> bool:
-        """Others have directories called `journal` too."""
+        """Tell whether corras made the journal, since others have directories of that name too."""
         for path in (self.manifest, *self.directory.glob("*.jsonl")):
             if path.is_file():
                 with path.open("rb") as file:
@@ -81,7 +77,7 @@ class Journal:
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        """Only a new directory, or one that `collect` made, is ever written into."""
+        """Lock the journal for the block. Refuse a directory that holds somebody else's files."""
         with writing(self.scenario):
             if not self._is_ours():
                 check_new_directory(self.scenario)
@@ -108,14 +104,13 @@ class Journal:
             file.flush()
             os.fsync(file.fileno())
 
-    def read(self) -> dict[str, Record]:
-        records = []
+    def history(self) -> Iterator[Record]:
+        """Yield every record, even if a later one has taken its place."""
         for path in sorted(self.directory.glob("*.jsonl"), key=lambda path: path.stat().st_mtime):
             for line in path.read_bytes().splitlines():
-                try:
-                    document = json.loads(line)
-                except ValueError:
-                    # A kill cut this line short.
-                    continue
-                records.append(_record(document, path))
-        return {record.key: record for record in sorted(records, key=lambda record: record.ended)}
+                # A kill may have cut the line short.
+                with suppress(json.JSONDecodeError, UnicodeError):
+                    yield _record(json.loads(line), path)
+
+    def read(self) -> dict[str, Record]:
+        return {record.key: record for record in sorted(self.history(), key=lambda r: r.ended)}

@@ -9,12 +9,12 @@ import pytest
 from corras_cli.portfolio.attempts import Attempt
 from corras_cli.portfolio.collecting.jobs import Tool
 from corras_cli.portfolio.collecting.keys import basis
+from corras_cli.portfolio.collecting.migration import misread
 from corras_cli.portfolio.config import read_solver
 from corras_cli.portfolio.processes.limits import Limit
 from corras_cli.portfolio.processes.runner import Runner
 from corras_cli.portfolio.solvers import instances
 from corras_cli.portfolio.solvers.instances import BrokenInstanceError, Instance
-from corras_cli.portfolio.solvers.misreading import misread
 from corras_cli.portfolio.solvers.scratch import Files
 from corras_cli.portfolio.solvers.solver import UNSUITED, Run
 from corras_cli.portfolio.solvers.trial import Trial
@@ -346,9 +346,34 @@ def test_highs_has_one_thread_unless_the_user_says_otherwise(tmp_path):
     assert (threads(), threads(args="--threads 4")) == (["1"], ["4"])
 
 
-def test_fixing_the_threads_repeats_no_stored_run(tmp_path):
-    solver = read_solver({"preset": "highs"}, tmp_path)
-    assert "--threads" not in basis(Tool("highs", solver, 1), None, scored=False)[1]
+KEYED_WORDS = {
+    "cadical": "-q -t {cutoff} --seed={seed} ARGS {instance}",
+    "kissat": "--time={cutoff} --seed={seed} ARGS {instance}",
+    "minisat": "-verb=0 -cpu-lim={cutoff} -rnd-seed={seed} ARGS {instance} {output}",
+    "cryptominisat": "--verb 0 --maxtime {cutoff} --random {seed} ARGS {instance}",
+    "picosat": "-L {cutoff} -s {seed} ARGS {instance}",
+    "clasp": "--time-limit={cutoff} --seed={seed} ARGS {instance}",
+    "depqbf": "--max-secs={cutoff} ARGS {instance}",
+    "z3": "{options} -T:{cutoff} smt.random_seed={seed} sat.random_seed={seed} ARGS {instance}",
+    "cvc5": "--lang=smt2 {options} --tlimit={cutoff_ms} --seed={seed} ARGS {instance}",
+    "cbc": "{instance} {options} timeMode elapsed sec {cutoff_ms}e-3 randomCbcSeed {seed} ARGS "
+    "solve solu {output}",
+    "glpsol": "{options} --tmlim {cutoff} ARGS {instance} -o {output}",
+    "highs": "--time_limit {cutoff_ms}e-3 --random_seed {seed} --solution_file {output} ARGS "
+    "{instance}",
+    "scip": "-c set limits time {cutoff_ms}e-3 -c set randomization randomseedshift {seed} ARGS "
+    '-c read "{instance}" -c optimize -c write solution "{output}" -c quit',
+    "minizinc": "ARGS {instance}",
+    "clingo": "ARGS {instance}",
+}
+
+
+@pytest.mark.parametrize("name", KEYED_WORDS)
+def test_mending_a_preset_repeats_no_stored_run(tmp_path, name):
+    """If this fails, add the preset's former arguments to `_FIRST_ARGUMENTS`."""
+    solver = read_solver({"preset": name, "args": "ARGS"}, tmp_path)
+    words = basis(Tool(name, solver, 1), None, scored=False)[1]
+    assert " ".join(words[1:]) == KEYED_WORDS[name]
 
 
 def test_several_files_are_a_word_each_or_named_singly(tmp_path):

@@ -174,6 +174,22 @@ def test_words_that_were_added_by_hand_stay(lab, stored, version):
         assert configurations == {"coded": "-O2", "new": ""}
 
 
+def test_a_remark_below_a_failure_stays_with_it(lab):
+    lab.instances("p", "q")
+    lab.configure(a="echo no licence; exit 1")
+    lab.collect()
+    log = lab.root / "out/failures.log"
+    log.write_text(log.read_text() + "Asked for one.\n")
+    lab.instances("r")
+    lab.collect()
+    assert [log.read_text().count(f"### a on {name}") for name in "pqr"] == [1, 1, 1]
+    lab.configure(a="exit 10")
+    for _ in range(2):
+        lab.collect()
+        title, *rest = lab.lines("out/failures.log")
+        assert (title[:10], rest) == ("### a on q", ["no licence", "Asked for one."])
+
+
 def test_a_presets_stored_runs_hold_unless_it_misread_the_instance(lab, stored):
     stored("0.2-with-preset")
     (lab.root / "cbc").chmod(0o755)

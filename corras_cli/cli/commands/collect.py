@@ -59,13 +59,14 @@ def _rejections(rejected: list[dict[str, Any]]) -> Iterator[Listing | str]:
         yield f"--format json lists all {len(rejected):,}."
 
 
-def _closing(report: dict[str, Any], output: Path) -> Iterator[str]:
+def _closing(report: dict[str, Any], output: Path, has_features: bool) -> Iterator[str]:
     if report["failures"]:
         yield f"The end of what each failed run printed is in {report['failures']}."
     if report["unfinished"]:
         waiting = counted(report["unfinished"], "instance")
         yield f"The scenario still lacks {waiting}. To go on, collect their directory again."
-    yield f"Made {counted(report['made'], 'run')}, and reused {report['reused']:,}. Next:"
+    made = counted(report["made"], "run") + " for solvers and features" * has_features
+    yield f"Made {made}, and reused {report['reused']:,}. Next:"
     yield f"  corras evaluate {shlex.quote(str(output))}"
 
 
@@ -89,7 +90,7 @@ def _show(collected: Collected, portfolio: PortfolioConfig, output: Path, style:
         table,
         _endings_table(report["endings"]),
         *(_rejections(report["rejected"]) if report["rejected"] else ()),
-        *_closing(report, output),
+        *_closing(report, output, bool(portfolio.features)),
     ]
     for message in findings.warnings(results, portfolio, output):
         note(f"Warning: {message}")

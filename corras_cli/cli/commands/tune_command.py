@@ -29,7 +29,7 @@ from corras_cli.parallel import Workers
 from corras_cli.portfolio.collecting import findings
 from corras_cli.portfolio.collecting.collector import CollectRequest, collect
 from corras_cli.portfolio.collecting.keys import NUMBER
-from corras_cli.portfolio.config import PortfolioConfig
+from corras_cli.portfolio.config import PortfolioConfig, read_solver
 from corras_cli.portfolio.feature_source import FeatureSource
 from corras_cli.portfolio.processes.runner import Runner
 from corras_cli.portfolio.solvers.answers import AnswerReader
@@ -41,8 +41,8 @@ _LAST_NUMBER = AnswerReader(objective=rf"{NUMBER}|\b((?i:nan|inf|infinity))\b")
 """A run that ends on NaN has no score, and must not get that of an earlier number."""
 
 
-def _solver(words: list[str], success: list[int], scored: bool) -> Solver:
-    solver = Solver.of(Command.parse(words, Path()), success)
+def _solver(words: list[str], success: list[str], scored: bool) -> Solver:
+    solver = read_solver({"command": words} | ({"success": success} if success else {}), Path())
     return replace(solver, reader=_LAST_NUMBER, preset=None, scores=True) if scored else solver
 
 
@@ -62,20 +62,6 @@ def _net(text: str, points: int, logarithmic: bool) -> list[float] | list[str]:
         spaced = (np.geomspace if logarithmic else np.linspace)(ends[0], ends[1], points)
         return [float(f"{value:.6g}") for value in spaced]
     return stepped(text, "--param") if ":" in text else ends
-
-
-def _check_parameter(name: str, words: list[str]) -> None:
-    if name == "instance" or not any(f"{{{name}}}" in word for word in words):
-        raise InputError(
-            f"The command must have {{{name}}} where the value goes, besides {{instance}}."
-        )
-
-
-def _exit_codes(text: str | None) -> list[int]:
-    codes = [] if text is None else names([text])
-    if not all(code.isdecimal() for code in codes):
-        raise InputError("--success must list exit codes, as in --success 10,20.")
-    return list(map(int, codes))
 
 
 def command(
@@ -145,12 +131,17 @@ def command(
     values = _net(net, points, logarithmic)
     if plot and isinstance(values[0], str):
         raise InputError("--plot needs a parameter whose values are numbers. Leave it out.")
-    _check_parameter(name, words)
+    if name == "instance" or not any(f"{{{name}}}" in word for word in words):
+        raise InputError(
+            f"The command must have {{{name}}} where the value goes, besides {{instance}}."
+        )
     if (minimize and maximize) or ((features or redo) and not output):
         raise InputError(
             "Give at most one of --minimize and --maximize, and --features or --redo only with -o."
         )
-    codes, scored = _exit_codes(success), minimize or maximize
+    codes, scored = [] if success is None else names([success]), minimize or maximize
+    if not all(code.isdecimal() for code in codes):
+        raise InputError("--success must list exit codes, as in --success 10,20.")
     solvers, parameters = {}, dict[str, float | str]()
     for value in values:
         # Adding zero turns -0 into 0.

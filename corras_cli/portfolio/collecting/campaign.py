@@ -4,24 +4,26 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from corras_cli.portfolio.attempts import Attempt
 from corras_cli.portfolio.collecting.identity import inputs_now
-from corras_cli.portfolio.collecting.jobs import Job, Tool
-from corras_cli.portfolio.collecting.keys import job_maker, tools
+from corras_cli.portfolio.collecting.jobs import FEATURES, Job, Tool
+from corras_cli.portfolio.collecting.keys import job_maker
 from corras_cli.portfolio.collecting.manifest import Manifest
 from corras_cli.portfolio.config import PortfolioConfig
 from corras_cli.portfolio.feature_source import FeatureSource
 from corras_cli.portfolio.journal import Record
+from corras_cli.portfolio.solvers.solver import NOT_MADE, Run, Solver
 from corras_cli.portfolio.solvers.trial import FIRST_SEED
 from corras_cli.scenario import Status
 
 
 @dataclass(frozen=True)
 class Row:
-    """A row has an instance's records: of its features, and of each solver's repetitions."""
+    """A row has an instance's run for its features, and each solver's repetitions, unjudged."""
 
     instance: str
     features: Record | None
-    runs: Mapping[str, list[Record]]
+    attempts: list[Attempt]
 
 
 @dataclass
@@ -35,10 +37,16 @@ class Campaign:
     """Each instance has a list of jobs, which begins with the one for its features."""
 
     def __post_init__(self) -> None:
-        self.tools = list(tools(self.portfolio))
+        portfolio = self.portfolio
+        self.tools = [
+            Tool(name, solver, portfolio.cutoff, portfolio.check, portfolio.verify)
+            for name, solver in sorted(portfolio.solvers.items())
+        ]
+        if portfolio.features:
+            self.tools.insert(0, Tool(FEATURES, portfolio.features, portfolio.feature_cutoff))
         self.jobs = {name: [] for name in self.manifest.entries}
         for tool in self.tools:
-            job = job_maker(tool, self.portfolio.memory, self.manifest, self.scored)
+            job = job_maker(tool, portfolio.memory, self.manifest, self.scored)
             runs = 1 if isinstance(tool.program, FeatureSource) else self.manifest.repetitions
             for name, row in self.jobs.items():
                 row += (job(name, seed) for seed in range(FIRST_SEED, FIRST_SEED + runs))
@@ -72,10 +80,8 @@ class Campaign:
         if not job.paths:
             return False
         record, program = self.record(job), job.tool.program
-        if record is None:
-            return True
-        if not retry_crashed:
-            return False
+        if record is None or not retry_crashed:
+            return record is None
         if isinstance(program, FeatureSource):
             return not record.stopped and not program.worked(record)
         return program.status(record) == Status.CRASH
@@ -86,20 +92,17 @@ class Campaign:
         return Counter(name for record in records for name in self._edited(record))
 
     def _row(self, instance: str, optional: Collection[str]) -> Row | None:
-        features = None
-        runs: dict[str, list[Record]] = {name: [] for name in sorted(self.portfolio.solvers)}
+        features, attempts = None, []
         for job in self.jobs[instance]:
-            record = self.record(job)
+            record, name, program = self.record(job), job.tool.name, job.tool.program
             # A file that is gone keeps its solvers' runs, even without features.
-            if isinstance(job.tool.program, FeatureSource) and (record or not job.paths):
+            if isinstance(program, FeatureSource) and (record or not job.paths):
                 features = record
-            elif record:
-                runs[job.tool.name].append(record)
-            elif job.tool.name in optional:
-                runs[job.tool.name].append(Record.missing())
+            elif isinstance(program, Solver) and (record or name in optional):
+                attempts.append(Attempt.of(name, program, record or Run.not_made(NOT_MADE)))
             else:
                 return None
-        return Row(instance, features, runs)
+        return Row(instance, features, attempts)
 
     def rows(self, broken: Collection[str], optional: Collection[str] = ()) -> list[Row]:
         """Return the whole rows, since a solver would be misjudged by only some of its runs.
@@ -108,6 +111,3 @@ class Campaign:
         """
         rows = (self._row(instance, optional) for instance in self.jobs if instance not in broken)
         return list(filter(None, rows))
-
-    def count_held(self) -> int:
-        return sum(self.record(job) is not None for job in self.each_job())

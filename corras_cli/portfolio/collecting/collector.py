@@ -101,20 +101,16 @@ class Collector:
         campaign, retry = self.campaign, self.retry_crashed
         # The order is random, so that any start of it is a fair sample, and yet always the same.
         self._rows = [campaign.jobs[name] for name in sorted(campaign.jobs, key=key_of)]
-        self._probes = self._feature_probes()
         self.open = {job for job in campaign.each_job() if campaign.is_open(job, retry)}
+        # A feature command that has never worked is tried again, as it may have been mended.
+        source, self._probes = campaign.portfolio.features, list[Job]()
+        if source and source.command:
+            jobs = [row[0] for row in self._rows if row[0].paths]
+            self._probes = [] if any(source.worked(campaign.record(job)) for job in jobs) else jobs
         self.open.update(self._probes)
 
-    def _feature_probes(self) -> list[Job]:
-        """A feature command that has never worked is tried again, as it may have been mended."""
-        source = self.campaign.portfolio.features
-        if not source or not source.command:
-            return []
-        jobs = [row[0] for row in self._rows if row[0].paths]
-        return [] if any(source.worked(self.campaign.record(job)) for job in jobs) else jobs
-
     def _probe(self) -> Iterator[Job]:
-        """A broken feature command must show before the long work."""
+        """Run the feature command until it works, so that a broken one shows before long work."""
         source, record = self.campaign.portfolio.features, self.campaign.record
         if not source or not self._probes:
             return
@@ -131,7 +127,7 @@ class Collector:
             ) from None
 
     def _open_jobs(self, is_enough: Callable[[], bool]) -> Iterator[Job]:
-        """Even the smallest budget buys one row."""
+        """Yield the open jobs a row at a time. Even the smallest budget buys one row."""
         for row in self._rows:
             if jobs := [job for job in row if job in self.open]:
                 yield from jobs
@@ -153,7 +149,7 @@ class Collector:
         return assemble(name, self.campaign.portfolio, rows, self.campaign.scored)
 
     def save(self) -> Results | None:
-        """If there is no whole row, what the directory holds stays."""
+        """Write the scenario. If there is no whole row, what the directory holds stays."""
         if results := self.results():
             results.write(self.recorder.journal)
         return results
@@ -205,6 +201,6 @@ def collect(
         tell(f"Warning: {listed(edited)} changed while runs were made. Run this again.")
     if not results:
         raise InputError("No instance has all of its runs yet. Run this again.")
-    reused = max(0, campaign.count_held() - recorder.made)
+    reused = max(0, sum(1 for job in campaign.each_job() if campaign.record(job)) - recorder.made)
     unfinished = len(campaign.jobs) - len(results.scenario.instances) - len(recorder.broken)
     return Collected(results, recorder.made, reused, unfinished, recorder.broken)

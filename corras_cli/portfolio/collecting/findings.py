@@ -48,7 +48,7 @@ def disagreements(results: Results) -> dict[str, dict[str, int]]:
     """Give each answering solver's exit code, for the instances where not all answers count."""
     return {
         instance: {a.solver: a.run.code for a in attempts if a.reason or a.status == Status.OK}
-        for instance, attempts in results.by_instance()
+        for instance, attempts in results.attempts.items()
         if any(attempt.reason not in ("", DISCREDITED) for attempt in attempts)
     }
 
@@ -60,7 +60,7 @@ def starved(results: Results) -> list[tuple[str, Attempt]]:
 def _wrong_solvers(results: Results, was_checked: bool) -> Iterator[str]:
     wrong: dict[str, list[str]] = {}
     alone = Counter[str]()
-    for instance, attempts in results.by_instance():
+    for instance, attempts in results.attempts.items():
         for solver in {own.solver for own in attempts if own.status == Status.WRONG}:
             wrong.setdefault(solver, []).append(instance)
         solved = {own.solver for own in attempts if own.status == Status.OK}
@@ -86,7 +86,7 @@ def wrong_answers(results: Results) -> Iterator[str]:
     yield from _wrong_solvers(results, was_checked=bool(verdicts))
     undecided = [
         instance
-        for instance, attempts in results.by_instance()
+        for instance, attempts in results.attempts.items()
         if any(attempt.reason == UNDECIDED for attempt in attempts)
     ]
     if undecided:
@@ -131,7 +131,7 @@ def _unproved_differences(results: Results, judge: Judge) -> Iterator[str]:
         values = {a.objective for a in attempts if a.objective is not None}
         return any(judge.differ(one, other) for one, other in combinations(values, 2))
 
-    finished = ([a for a in own if a.status == Status.OK] for own in results.attempts)
+    finished = ([a for a in own if a.status == Status.OK] for own in results.attempts.values())
     count = sum(differs(own) and not all(a.proves_optimum for a in own) for own in finished)
     if count and results.scenario.measure.timed:
         yield (
@@ -163,7 +163,7 @@ def _starvation(results: Results) -> Iterator[str]:
 def warnings(
     results: Results, portfolio: PortfolioConfig, directory: Path, timed: bool = True
 ) -> Iterator[str]:
-    """Unless runs are `timed`, a solver need not finish any, and objectives may differ."""
+    """Yield every warning. Unless runs are `timed`, none need finish, and objectives may differ."""
     yield from results.notes
     yield from wrong_answers(results)
     if timed:

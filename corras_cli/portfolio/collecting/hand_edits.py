@@ -87,7 +87,10 @@ def _folds(edited: Path, kept: Path, generated: Path) -> str:
 
 
 def write_keeping_edits(journal: Journal, name: str, new: str) -> None:
-    """The journal has each file as corras last made it, against which an edit shows."""
+    """Write a scenario's file. The journal has a copy of each editable one, which shows edits."""
+    if name not in (README, DESCRIPTION, FOLDS):
+        write_file(journal.scenario / name, new)
+        return
     path, made = journal.scenario / name, journal.directory / f"unedited_{name}"
     old, edited = (read_text(file) if file.exists() else "" for file in (made, path))
     is_edited, kept = bool(edited.strip()) and edited != old, journal.directory / f"edited_{name}"

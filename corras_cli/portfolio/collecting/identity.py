@@ -1,11 +1,14 @@
-"""Identify what decides a run's result, so that old runs never mix with new ones."""
+"""Identify what decides a run's result, so that old runs never mix with new ones.
+
+Journals, scenarios and models store these hashes, so what goes into one must not change.
+"""
 
 import hashlib
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -13,9 +16,11 @@ from stat import S_ISREG
 
 from corras_cli.io.files.text import reading
 from corras_cli.portfolio.solvers.commands import Command
+from corras_cli.portfolio.solvers.solver import Solver
 
 CREATED, CHANGED = "created", "changed"
 """These take the place of the digest of a file that didn't stay the same during a run."""
+SAMPLES, SAMPLE_BYTES = 64, 8192
 _SCRIPTS = (".py", ".sh", ".pl", ".rb", ".js", ".jl", ".r", ".lua", ".awk", ".jar")
 _SEPARATORS = re.compile(r"""[\s=,:;@<>|&()"']+""")
 
@@ -78,7 +83,7 @@ def watching(commands: Sequence[Command]) -> Iterator[dict[str, str]]:
             files[name] = digest(path)
 
 
-def is_program(path: Path) -> bool:
+def _is_executable(path: Path) -> bool:
     return path.name.lower().endswith(_SCRIPTS) or os.access(path, os.X_OK)
 
 
@@ -93,5 +98,24 @@ def inputs_now(directory: Path, seen: Iterable[Sequence[Mapping[str, str]]]) -> 
         present = Counter(name for files in runs for name in files)
         names |= present.keys()
         written |= {n for n in present if states[n, CREATED] or states[n, CHANGED] > present[n] / 2}
-    inputs = (name for name in names if name not in written or is_program(directory / name))
+    inputs = (name for name in names if name not in written or _is_executable(directory / name))
     return {name: found for name in inputs if (found := digest(directory / name))}
+
+
+def _samples(path: Path) -> Iterator[bytes]:
+    """Yield a small file whole. Reading all of a large one would take longer than many a solve."""
+    with suppress(OSError), path.open("rb", buffering=0) as file:
+        size = os.fstat(file.fileno()).st_size
+        yield str(size).encode()
+        for start in range(0, size, max(SAMPLE_BYTES, size // SAMPLES)):
+            yield os.pread(file.fileno(), SAMPLE_BYTES, start)
+
+
+def identity(solver: Solver) -> str:
+    """Hash the solver's settings, program and scripts, so that a model can notice a change."""
+    command = solver.command
+    scripts = filter(_is_executable, (command.directory / name for name in named_files(command)))
+    hashed = hashlib.sha256(repr(sorted(solver.settings.items())).encode())
+    for path in filter(None, [*map(command.program, command.started), *scripts]):
+        hashed.update(b"".join(_samples(path)))
+    return hashed.hexdigest()[:16]

@@ -3,52 +3,27 @@
 Keys are stored, so any change to what goes into one has users' runs made again.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 from corras_cli.io.files.limits import MIB
 from corras_cli.portfolio.collecting.identity import digest, key_of
-from corras_cli.portfolio.collecting.jobs import FEATURES, Job, Tool
+from corras_cli.portfolio.collecting.jobs import Job, Tool
 from corras_cli.portfolio.collecting.manifest import Manifest
-from corras_cli.portfolio.config import PortfolioConfig
 from corras_cli.portfolio.feature_source import FeatureSource
 from corras_cli.portfolio.solvers.commands import Command
 from corras_cli.portfolio.solvers.solver import Solver
 
-_KEYED_ARGUMENTS = {
-    "cadical": "-q -t {cutoff} --seed={seed} {args} {instance}",
-    "kissat": "--time={cutoff} --seed={seed} {args} {instance}",
-    "minisat": "-verb=0 -cpu-lim={cutoff} -rnd-seed={seed} {args} {instance} {output}",
-    "cryptominisat": "--verb 0 --maxtime {cutoff} --random {seed} {args} {instance}",
-    "picosat": "-L {cutoff} -s {seed} {args} {instance}",
-    "clasp": "--time-limit={cutoff} --seed={seed} {args} {instance}",
-    "depqbf": "--max-secs={cutoff} {args} {instance}",
-    "z3": ("{options} -T:{cutoff} smt.random_seed={seed} sat.random_seed={seed} {args} {instance}"),
-    "cvc5": "--lang=smt2 {options} --tlimit={cutoff_ms} --seed={seed} {args} {instance}",
-    "cbc": (
-        "{instance} {options} timeMode elapsed sec {cutoff_ms}e-3 randomCbcSeed {seed} "
-        "{args} solve solu {output}"
-    ),
+_FIRST_ARGUMENTS = {
+    "cbc": "{instance} {options} timeMode elapsed sec {cutoff_ms}e-3 randomCbcSeed {seed} {args} "
+    "solve solu {output}",
     "glpsol": "{options} --tmlim {cutoff} {args} {instance} -o {output}",
-    "highs": (
-        "--time_limit {cutoff_ms}e-3 --random_seed {seed} --solution_file {output} "
-        "{args} {instance}"
-    ),
-    "scip": (
-        "-c 'set limits time {cutoff_ms}e-3' -c 'set randomization randomseedshift {seed}' "
-        "{args} -c 'read \"{instance}\"' -c optimize -c 'write solution \"{output}\"' -c quit"
-    ),
+    "minizinc": "{args} {instance}",
+    "clingo": "{args} {instance}",
 }
 """A key holds these words in place of a preset's own, so that mending a preset repeats no run."""
 NUMBER = r"(?<![\w.])([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"
 """A key holds this pattern for a run that is scored by the last number that it prints."""
-
-
-def tools(portfolio: PortfolioConfig) -> Iterator[Tool]:
-    if portfolio.features:
-        yield Tool(FEATURES, portfolio.features, portfolio.feature_cutoff)
-    for name, solver in sorted(portfolio.solvers.items()):
-        yield Tool(name, solver, portfolio.cutoff, portfolio.check, portfolio.verify)
 
 
 def patterns(program: Solver | FeatureSource) -> object:
@@ -57,15 +32,14 @@ def patterns(program: Solver | FeatureSource) -> object:
         return program.extractor
     if program.scores:
         return None, NUMBER
-    reader, preset = program.reader, program.preset
-    is_presets = preset and reader.objective == preset.objective
-    return reader.answer, None if is_presets else reader.objective
+    reader = program.reader
+    return reader.answer, None if program.uses_preset_objective else reader.objective
 
 
 def _words(program: Solver | FeatureSource) -> tuple[str, ...]:
     if not isinstance(program, Solver) or not program.preset or program.args is None:
         return program.command.words if program.command else ()
-    arguments = _KEYED_ARGUMENTS.get(program.preset.name, "{args} {instance}")
+    arguments = _FIRST_ARGUMENTS.get(program.preset.name, program.preset.arguments)
     words = replace(program.preset, arguments=arguments, threads=()).words(
         program.command.words[0], program.args
     )

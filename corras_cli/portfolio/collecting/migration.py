@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
 from corras_cli.errors import InputError, counted, listed
+from corras_cli.portfolio.checking.contents import Contents
 from corras_cli.portfolio.collecting.campaign import Campaign
 from corras_cli.portfolio.collecting.identity import key_of, named_files
 from corras_cli.portfolio.collecting.instance_cache import cached_instance
@@ -15,10 +16,15 @@ from corras_cli.portfolio.collecting.recorder import Recorder
 from corras_cli.portfolio.journal import Record
 from corras_cli.portfolio.solvers.answers import BY_EXIT_CODE
 from corras_cli.portfolio.solvers.instances import BrokenInstanceError
-from corras_cli.portfolio.solvers.misreading import misread
-from corras_cli.portfolio.solvers.solver import UNREAD, Solver
+from corras_cli.portfolio.solvers.preparation import supported, unsupported
+from corras_cli.portfolio.solvers.solver import UNREAD, Run, Solver
 from corras_cli.portfolio.solvers.trial import FIRST_SEED
 from corras_cli.scenario import Status
+
+_ALWAYS_READ_RIGHT = {"crlf", "trailer", "wrapped_clauses"}
+"""corras 0.2 saw to it that every preset read these constructs right."""
+_READ_RIGHT_OR_REFUSED = {"free_layout", "wrong_counts", "no_header", "late_header", "no_rows"}
+"""A solver that can't read one of these constructs ends with an error."""
 
 
 def _first_version_runs(campaign: Campaign) -> Iterator[tuple[Job, Record]]:
@@ -40,7 +46,7 @@ def _first_version_runs(campaign: Campaign) -> Iterator[tuple[Job, Record]]:
 
 
 def _could_have_run(job: Job, campaign: Campaign) -> bool:
-    """corras 0.1 knew no repetitions, extractors, `env` or patterns."""
+    """Tell whether the job is one of corras 0.1, which had no repetitions, `env` or patterns."""
     program = job.tool.program
     if job.seed != FIRST_SEED or job.tool.name in campaign.manifest.rounds:
         return False
@@ -68,7 +74,7 @@ def _is_doubtful(job: Job, record: Record, scored: bool) -> bool:
 def adopt_first_version(
     campaign: Campaign, recorder: Recorder, unknown: Collection[str], tell: Callable[[str], None]
 ) -> None:
-    """`unknown` has the instances that the scenario knew only by their names until now."""
+    """Record 0.1's runs under today's keys. The scenario had only the names of the `unknown`."""
     if all(record.ended for record in campaign.records.values()):
         return
     matches = list(_first_version_runs(campaign))
@@ -96,8 +102,32 @@ def adopt_first_version(
         )
 
 
+def misread(solver: Solver, run: Run, contents: Contents) -> str | None:
+    """Return the construct for which a stored run must be measured again, or None if it holds."""
+    if run.examined or not solver.preset:
+        return None
+    status, missing = solver.status(run), contents.constructs - supported(solver)
+    if status == Status.NOT_APPLICABLE and unsupported(solver, contents):
+        return None
+    if contents.script and status == Status.CRASH:
+        # The preset lacked the options for these, or took their errors for a failure.
+        missing = contents.constructs - {"smt2", "models"}
+    if contents.script and run.answer and status == Status.OK:
+        is_whole = run.answer.count(",") + 1 == sum(contents.script.replies)
+        return None if is_whole else "several_queries"
+    if solver.preset.name == "highs" and run.code and run.answer == "optimal":
+        # Its exit code after a warning was taken for a crash, and its objective wasn't kept.
+        return "warnings"
+    if contents.format == "wcnf" and run.objective is None and run.code in solver.success:
+        # A solution that costs nothing was taken for one without a proof.
+        missing |= {"no_costs"} if status == Status.TIMEOUT else set()
+    if status != Status.CRASH:
+        missing -= _READ_RIGHT_OR_REFUSED
+    return min(missing - _ALWAYS_READ_RIGHT, default=None)
+
+
 def drop_misread_runs(campaign: Campaign, recorder: Recorder, tell: Callable[[str], None]) -> None:
-    """Runs from before instances were examined hold unless their preset misread the instance."""
+    """Drop the runs of corras 0.2 whose preset misread the instance, and mark the others."""
     dropped: dict[Job, str] = {}
     for instance, jobs in campaign.jobs.items():
         stored = ((job, campaign.records.get(job.key)) for job in jobs if job.paths)

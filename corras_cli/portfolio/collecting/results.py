@@ -9,44 +9,34 @@ import numpy as np
 from corras_cli.core.arrays import Array
 from corras_cli.core.measure import Measure
 from corras_cli.io.aslib.write import aslib_files
-from corras_cli.io.files.atomic import write_file, writing
+from corras_cli.io.files.atomic import writing
 from corras_cli.io.files.text import read_text
 from corras_cli.portfolio.attempts import Attempt
 from corras_cli.portfolio.collecting.campaign import Row
 from corras_cli.portfolio.collecting.feature_table import gather_features
-from corras_cli.portfolio.collecting.hand_edits import (
-    DESCRIPTION,
-    FOLDS,
-    README,
-    write_keeping_edits,
-)
+from corras_cli.portfolio.collecting.hand_edits import write_keeping_edits
+from corras_cli.portfolio.collecting.identity import identity
 from corras_cli.portfolio.config import PortfolioConfig
 from corras_cli.portfolio.journal import Journal
 from corras_cli.portfolio.processes.limits import TIME_DIGITS
-from corras_cli.portfolio.solvers.identities import identity
 from corras_cli.scenario import Scenario, Status
 
 FAILURES = "failures.log"
+_ENTRY = re.compile(r"(?m)^(?=### .* after \S+ s$)")
 _CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")
-_OPTIONAL = (FAILURES, "feature_costs.arff")
-"""A scenario may cease to have these files."""
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
     scenario: Scenario
-    attempts: Sequence[Sequence[Attempt]]
-    """Each instance has a list, with each solver's repetitions."""
+    attempts: dict[str, list[Attempt]]
+    """Each instance has a list, with each solver's repetitions as they were judged."""
     further: dict[str, tuple[Array, Measure]]
     """These are the measures besides the scenario's own."""
     notes: Sequence[str]
 
-    def by_instance(self) -> Iterator[tuple[str, Sequence[Attempt]]]:
-        return zip(self.scenario.instances, self.attempts, strict=True)
-
     def each(self) -> Iterator[tuple[str, Attempt]]:
-        for instance, attempts in self.by_instance():
-            yield from ((instance, attempt) for attempt in attempts)
+        return ((instance, one) for instance, own in self.attempts.items() for one in own)
 
     def _failures(self) -> Iterator[str]:
         for instance, attempt in sorted(self.each(), key=lambda pair: pair[1].solver):
@@ -54,37 +44,35 @@ class Results:
             failed = attempt.status in (Status.CRASH, Status.OTHER) and not attempt.reason
             if failed or run.checked is False:
                 ending = run.ending if failed else "refused by the check"
-                output = _CONTROL.sub("?", run.output)
                 title = f"{attempt.solver} on {instance}: {ending} after {run.wall:.3g} s"
-                yield f"### {title}\n{output}\n"
+                yield f"### {title}\n{_CONTROL.sub('?', run.output)}".strip()
 
     def write(self, journal: Journal) -> None:
-        directory, files = journal.scenario, dict(aslib_files(self.scenario, self.further))
-        # Whatever stands above the first entry was written by the user.
-        old = read_text(directory / FAILURES) if (directory / FAILURES).exists() else ""
-        remarks = re.split(r"(?m)^### ", old)[0].strip()
-        if failures := "\n".join([*[f"{remarks}\n"] * bool(remarks), *self._failures()]):
-            files[FAILURES] = failures
-        with writing(directory):
-            for name in set(_OPTIONAL) - files.keys():
-                (directory / name).unlink(missing_ok=True)
+        files = dict(aslib_files(self.scenario, self.further))
+        if failures := _with_remarks(list(self._failures()), journal):
+            files[FAILURES] = "\n\n".join(failures) + "\n"
+        # A scenario may cease to have these files.
+        for name in {FAILURES, "feature_costs.arff"} - files.keys():
+            with writing(journal.scenario):
+                (journal.scenario / name).unlink(missing_ok=True)
         for name, text in files.items():
-            if name in (README, DESCRIPTION, FOLDS):
-                write_keeping_edits(journal, name, text)
-            else:
-                write_file(directory / name, text)
+            write_keeping_edits(journal, name, text)
 
 
-def _attempts(portfolio: PortfolioConfig, row: Row) -> list[Attempt]:
-    return [
-        Attempt.of(name, portfolio.solvers[name], run)
-        for name, runs in row.runs.items()
-        for run in runs
-    ]
+def _with_remarks(entries: list[str], journal: Journal) -> list[str]:
+    """Keep the log's opening remarks, and each of its entries that says more than a run printed."""
+    path, due = journal.scenario / FAILURES, set(entries)
+    remarks, *old = map(str.strip, _ENTRY.split(read_text(path) if path.exists() else ""))
+    if kept := [entry for entry in old if entry not in due]:
+        printed = {_CONTROL.sub("?", record.output).strip() for record in journal.history()}
+        kept = [entry for entry in kept if entry.partition("\n")[2].strip() not in printed]
+    titles = {entry.partition("\n")[0] for entry in kept}
+    others = (entry for entry in entries if entry.partition("\n")[0] not in titles)
+    return list(filter(None, [remarks, *kept, *others]))
 
 
 def _in_one_direction(objectives: Array, maximized: Array) -> tuple[Array, Measure]:
-    """A measure has one direction, so if the instances differ in theirs, all are minimised."""
+    """Return the objectives as a measure. If the instances differ in direction, it is minimised."""
     has_objective = ~np.isnan(objectives).all(axis=(1, 2))
     maximize = bool(maximized[has_objective].all())
     signs = np.where(maximized == maximize, 1, -1)[:, None, None]
@@ -93,9 +81,9 @@ def _in_one_direction(objectives: Array, maximized: Array) -> tuple[Array, Measu
 
 
 def assemble(name: str, portfolio: PortfolioConfig, rows: Sequence[Row], scored: bool) -> Results:
-    """With `scored`, the measure is the objective, and runs may differ in it as they like."""
-    judge, solvers = portfolio.judge, tuple(rows[0].runs)
-    attempts = [_attempts(portfolio, row) for row in rows]
+    """Judge the rows, unless they are `scored` by a number in which runs may well differ."""
+    judge, solvers = portfolio.judge, tuple(sorted(portfolio.solvers))
+    attempts = [row.attempts for row in rows]
     if not scored:
         attempts = judge.table(attempts)
 
@@ -125,4 +113,5 @@ def assemble(name: str, portfolio: PortfolioConfig, rows: Sequence[Row], scored:
         name, instances, solvers, measured, statuses, features, measure, steps, feature_cutoff=limit
     )
     identities = {solver: identity(portfolio.solvers[solver]) for solver in solvers}
-    return Results(replace(scenario, identities=identities), attempts, further, notes)
+    by_instance = dict(zip(instances, attempts, strict=True))
+    return Results(replace(scenario, identities=identities), by_instance, further, notes)

@@ -7,6 +7,7 @@ from itertools import compress
 
 from corras_cli.core.measure import SECONDS, Measure
 from corras_cli.errors import InputError, SettingError, listed
+from corras_cli.portfolio.collecting.identity import identity
 from corras_cli.portfolio.config import PortfolioConfig
 from corras_cli.selection.selector import Selector
 
@@ -75,3 +76,10 @@ def usable_solvers(
             f"{listed(unread)} an `objective` in the YAML file, or fit on runtimes."
         )
     return solvers
+
+
+def changed_solvers(selector: Selector, portfolio: PortfolioConfig, names: list[str]) -> list[str]:
+    """Return those of the named solvers that are no longer the ones that were measured."""
+    measured, solvers = selector.identities, portfolio.solvers
+    known = (name for name in names if name in measured and solvers[name].command.program())
+    return [name for name in known if identity(solvers[name]) != measured[name]]

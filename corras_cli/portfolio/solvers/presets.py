@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from corras_cli.portfolio.solvers.answers import CONVENTIONAL, AnswerReader
+from corras_cli.portfolio.solvers.answers import CONVENTIONAL
 
 OPTIONS = "{options}"
 """Each instance's own options replace this word of a preset's command."""
@@ -36,17 +36,10 @@ class Preset:
     writes_log: bool = False
     install: Mapping[str, str] = field(default_factory=dict)
 
-    @property
-    def reader(self) -> AnswerReader:
-        return AnswerReader(self.lines, objective=self.objective)
-
-    def installed(self) -> str | None:
-        return next(filter(shutil.which, self.programs), None)
-
     def words(self, program: str | None, args: Sequence[str]) -> list[str]:
         words = shlex.split(self.arguments)
         place = words.index("{args}")
-        program = program or self.installed() or self.programs[0]
+        program = program or next(filter(shutil.which, self.programs), self.programs[0])
         if self.threads and not any(word.startswith(self.threads[0]) for word in args):
             args = [*self.threads, *args]
         return [program, *words[:place], *args, *words[place + 1 :]]

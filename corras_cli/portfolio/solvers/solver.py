@@ -1,15 +1,15 @@
 """This module says how a solver is started, and what the end of its run means."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from corras_cli.core.configuring.space import Space
 from corras_cli.portfolio.parameters.settings import PARAMETERS, Parameters, read_settings, typed
 from corras_cli.portfolio.processes.limits import Finished
-from corras_cli.portfolio.solvers.answers import CONVENTIONAL, ERROR, TIMEOUT, UNKNOWN, AnswerReader
+from corras_cli.portfolio.solvers.answers import ERROR, TIMEOUT, UNKNOWN, AnswerReader
 from corras_cli.portfolio.solvers.commands import Command
-from corras_cli.portfolio.solvers.presets import Preset, preset_of
+from corras_cli.portfolio.solvers.presets import Preset
 from corras_cli.scenario import Status
 
 UNREAD = "unread"
@@ -52,8 +52,8 @@ class Run(Finished):
 class Solver:
     command: Command
     reader: AnswerReader
-    success: tuple[int, ...] = (0,)
-    tolerated: tuple[int, ...] = ()
+    success: Sequence[int]
+    tolerated: Sequence[int]
     """These exit codes are no crash if the solver printed an answer."""
     preset: Preset | None = None
     scores: bool = False
@@ -76,25 +76,6 @@ class Solver:
         takes_presets = self.args is not None or PARAMETERS in str(self.entry.get("command"))
         preset = self.preset if takes_presets else None
         return Parameters.of(self.entry, preset, self.command.directory).space
-
-    @classmethod
-    def of(
-        cls,
-        command: Command,
-        success: Sequence[int] = (),
-        answer: str | None = None,
-        objective: str | None = None,
-        preset: Preset | None = None,
-    ) -> "Solver":
-        """Build a solver. If the command starts a known one, its preset fills in the rest."""
-        if preset := preset or preset_of(command.started):
-            reader, usual = preset.reader, preset.success
-        else:
-            reader = AnswerReader(CONVENTIONAL)
-            usual = CODES_WITH_AN_ANSWER if answer else (0,)
-        reader = replace(reader, answer=answer, objective=objective or reader.objective)
-        tolerated = preset.tolerated if preset and not success else ()
-        return cls(command, reader, tuple(success or usual), tuple(tolerated), preset)
 
     @property
     def uses_preset_objective(self) -> bool:
