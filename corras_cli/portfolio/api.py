@@ -54,7 +54,7 @@ class Choice:
 
 
 def _instance(given: AnyInstance, scratch: Path) -> Instance:
-    """A solver can't read a pipe after another has, nor find this process's descriptors."""
+    """Return the instance as files. A pipe is copied, since only one solver could read it."""
     if isinstance(given, IOBase):
         return Instance.spooled(cast(IO[bytes], given), "the input", scratch)
     source = as_source(given)
@@ -158,7 +158,7 @@ class Portfolio:
 
     @contextmanager
     def _opened(self, given: AnyInstance) -> Iterator[tuple[Runner, Instance]]:
-        """No process or temporary file outlives the block."""
+        """Yield a runner and the instance. No process or temporary file outlives the block."""
         if self._keepers.owner != os.getpid():
             # A forked process must not talk to its parent's keepers.
             self._keepers, self._runners = Keepers(), set()
@@ -216,7 +216,7 @@ class Portfolio:
 
     def _features(self, given: AnyInstance) -> InstanceFeatures:
         with self._opened(given) as (runner, instance):
-            instance.examined(runner)
+            instance.read(runner)
             if not self._reader:
                 return InstanceFeatures()
             return self._reader.read(runner, instance, self._setup.cutoff, math.inf)

@@ -45,25 +45,11 @@ def _record(document: Any, path: Path) -> Record:
         raise InputError(f"{path} is damaged. Remove it, and its runs are made again.") from None
 
 
-@dataclass(frozen=True)
 class Journal:
-    scenario: Path
-
-    @property
-    def directory(self) -> Path:
-        return self.scenario / "journal"
-
-    @property
-    def _lock(self) -> Path:
-        return self.directory / "lock"
-
-    @property
-    def manifest(self) -> Path:
-        return self.directory / "roster.json"
-
-    @property
-    def search(self) -> Path:
-        return self.directory / "search.json"
+    def __init__(self, scenario: Path) -> None:
+        self.scenario, self.directory = scenario, scenario / "journal"
+        self.manifest, self.search = self.directory / "roster.json", self.directory / "search.json"
+        self._lock = self.directory / "lock"
 
     def _is_ours(self) -> bool:
         """Tell whether corras made the journal, since others have directories of that name too."""

@@ -243,7 +243,7 @@ def test_a_word_of_failure_counts_whatever_surrounds_it(attempt, line, expected)
 )
 def test_a_broken_file_is_named(instance, runner, name, content):
     with pytest.raises(BrokenInstanceError, match=name):
-        instance(content, name).examined(runner)
+        instance(content, name).read(runner)
 
 
 @pytest.mark.parametrize(
@@ -266,7 +266,7 @@ def test_a_file_beyond_a_preset_still_goes_to_other_commands(attempt, content, p
 
 def test_a_convex_objective_needs_no_dominant_diagonal(instance, runner):
     text = "Max\n o: [ -2 x^2 - 8 x * y - 8 y^2 ] / 2\nst\n c: x + y >= 5\nEnd\n"
-    assert "nonconvex_objective" not in instance(text).examined(runner).constructs
+    assert "nonconvex_objective" not in instance(text).read(runner).constructs
 
 
 @pytest.mark.parametrize(
@@ -282,12 +282,12 @@ def test_rows_of_numbers_may_be_a_format_of_the_users_own(attempt):
 
 
 def test_a_large_program_is_read_alike_by_another_process(instance, runner, monkeypatch):
-    small = instance(LP).examined(runner)
+    small = instance(LP).read(runner)
     monkeypatch.setattr(instances, "LARGE_BYTES", 0)
-    large = instance(LP).examined(runner)
-    assert (large.constructs, large.problem.names) == (small.constructs, small.problem.names)
+    large = instance(LP).read(runner)
+    assert (large.constructs, large.parsed.names) == (small.constructs, small.parsed.names)
     with pytest.raises(BrokenInstanceError, match="no End line"):
-        instance(LP[:-4]).examined(runner)
+        instance(LP[:-4]).read(runner)
 
 
 def test_a_model_in_memory_is_written_with_all_that_it_has(tmp_path, instance, runner):
@@ -332,7 +332,7 @@ def test_a_model_in_memory_is_written_with_all_that_it_has(tmp_path, instance, r
 def test_a_stored_run_is_measured_again_only_if_it_may_be_misread(
     instance, runner, tmp_path, preset, content, answer, construct
 ):
-    solver, contents = read_solver(preset, tmp_path), instance(content).examined(runner)
+    solver, contents = read_solver(preset, tmp_path), instance(content).read(runner)
     stored = Run.not_made(answer)
     assert misread(solver, stored, contents) == construct
     assert misread(solver, replace(stored, examined=True), contents) is None

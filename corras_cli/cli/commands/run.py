@@ -56,22 +56,6 @@ def _ignore(message: str) -> None:
     pass
 
 
-def _check_options(
-    files: list[Path], stream: bool, dry_run: bool, writes_files: bool, style: Format
-) -> None:
-    if style != Format.table and not dry_run:
-        raise InputError("--format is for --dry-run; otherwise the output is the solver's own.")
-    if dry_run and writes_files:
-        raise InputError("--dry-run runs no solver, so leave out --output and --summary.")
-    if stream and (files or dry_run or writes_files):
-        raise InputError(
-            "--stream reads instances from stdin, and answers on stdout. Leave out INSTANCE, "
-            "--dry-run, --output and --summary."
-        )
-    if not (stream or files):
-        raise InputError("There is nothing to solve. Give an INSTANCE, - for stdin, or --stream.")
-
-
 def _show_plan(decision: Decision, style: Format) -> None:
     # Imported here, to keep a solve quick to start.
     from corras_cli.report.decisions import slices_table
@@ -215,7 +199,17 @@ def command(
     ```
     """
     files = files or []
-    _check_options(files, stream, dry_run, bool(output or summary), style)
+    if style != Format.table and not dry_run:
+        raise InputError("--format is for --dry-run; otherwise the output is the solver's own.")
+    if dry_run and (output or summary):
+        raise InputError("--dry-run runs no solver, so leave out --output and --summary.")
+    if stream and (files or dry_run or output or summary):
+        raise InputError(
+            "--stream reads instances from stdin, and answers on stdout. Leave out INSTANCE, "
+            "--dry-run, --output and --summary."
+        )
+    if not (stream or files):
+        raise InputError("There is nothing to solve. Give an INSTANCE, - for stdin, or --stream.")
     if (log and dry_run) or (log_limit is not None and not log):
         raise InputError("--log-limit needs --log, and --log has nothing to record in --dry-run.")
     selector, setup = Selector.load(model), read_portfolio(solvers)

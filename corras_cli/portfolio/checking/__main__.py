@@ -10,12 +10,12 @@ from pathlib import Path
 from corras_cli.errors import InputError
 from corras_cli.features.base import Malformed
 from corras_cli.io.files.instances import line_blocks
-from corras_cli.portfolio.checking.contents import Contents, parsed
+from corras_cli.portfolio.checking.contents import Contents, read_contents
 
 
 def main(path: str, suffix: str, result: str) -> None:
     try:
-        found: Contents | Exception = parsed(Path(path), line_blocks(Path(path)), suffix)
+        found: Contents | Exception = read_contents(Path(path), line_blocks(Path(path)), suffix)
     except (Malformed, InputError) as error:
         found = error
     with Path(result).open("wb") as file:

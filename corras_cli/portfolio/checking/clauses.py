@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from corras_cli.features.parsers.dimacs import LARGEST, DimacsReader
 from corras_cli.features.parsers.formula import MOST_VARIABLES, Clauses
 from corras_cli.features.parsers.spelling import UNUSUAL
 from corras_cli.features.wcnf import weighted_clauses
-from corras_cli.portfolio.checking.solutions import WrongSolution
+from corras_cli.portfolio.checking.solutions import WrongSolution, assignment
 
 _PLAIN_LINES = re.compile(
     rb"(?m)^(?:(?:[ \t]*+(?:h )?+(?:-?+[1-9]\d*+[ \t]++)*+0[ \t]*+|c.*|p w?cnf [\d ]++|)\n)++"
@@ -43,12 +44,15 @@ class ClauseSet:
             pairs = zip(weights.tolist(), _lines(part), strict=True)
             yield "".join(f"{weight} {line}0\n" for weight, line in pairs if weight).encode()
 
-    def cost(self, literals: Array) -> int | None:
-        """Return the weight of the soft clauses that an assignment falsifies.
+    def _cost(self, *paths: Path) -> int | None:
+        """Return the weight of the soft clauses that the first file with an assignment falsifies.
 
-        Raise WrongSolution if it falsifies a hard clause. Return None if a clause is undecided,
-        because the assignment leaves out one of its variables.
+        Raise WrongSolution if it falsifies a hard clause. Return None if there is no assignment,
+        or if a clause is undecided, because the assignment leaves out one of its variables.
         """
+        found = (assignment(path, may_be_bits=self.weighted) for path in paths)
+        if (literals := next((own for own in found if own is not None), None)) is None:
+            return None
         literals = literals[(literals >= -self.variables) & (literals <= self.variables)]
         signs = np.zeros(np.abs(literals).max(initial=0) + 2, np.int8)
         signs[np.abs(literals)] = np.sign(literals)
@@ -68,6 +72,20 @@ class ClauseSet:
                 clause = _lines(part)[false.argmax()]
                 raise WrongSolution(f"its assignment falsifies the clause {clause[:60]}0")
         return cost if is_known else None
+
+    def verify(self, stdout: Path, output: Path, claim: float | None) -> bool:
+        """Tell whether a run's assignment is surely right. Raise WrongSolution if it is wrong."""
+        cost = self._cost(stdout, output)
+        if cost is not None and self.weighted and claim not in (None, float(cost)):
+            raise WrongSolution(f"its assignment has the cost {cost}, not {claim:.17g}")
+        return cost is not None
+
+    def costs_nothing(self, stdout: Path) -> bool:
+        """Tell whether a MaxSAT solution that was printed without a cost has the cost 0."""
+        try:
+            return not any(weights.any() for _, weights in self.soft) or self._cost(stdout) == 0
+        except WrongSolution:
+            return False
 
 
 def _lines(part: Clauses) -> list[str]:

@@ -31,7 +31,7 @@ class Contents:
     format: str
     found: Collection[str] = ()
     """These are the constructs that the instance has. docs/checking.md says what each means."""
-    problem: ClauseSet | Program | None = None
+    parsed: ClauseSet | Program | None = None
     """This is there if corras has read all of the instance, and so can rewrite and check it."""
     script: Script | None = None
     maximize: bool | None = None
@@ -67,7 +67,7 @@ def _parsed(blocks: Blocks, suffix: str) -> Contents:
     return Contents(suffix, found, clauses, maximize=maximize)
 
 
-def parsed(path: Path, blocks: Blocks, suffix: str) -> Contents:
+def read_contents(path: Path, blocks: Blocks, suffix: str) -> Contents:
     """Read a file in a known format. Raise Malformed if it is provably cut off or damaged."""
     start = next(unpacked(path))
     try:
@@ -79,7 +79,7 @@ def parsed(path: Path, blocks: Blocks, suffix: str) -> Contents:
         if claims_format or not suffix.endswith("cnf"):
             raise
         # Rows of numbers without a header may be of any format.
-        return unparsed([path])
+        return other_contents([path])
     except (DamagedFileError, NoRoomError):
         raise
     except (InputError, MemoryError):
@@ -103,7 +103,7 @@ def _obstacle(path: Path) -> str:
     return ""
 
 
-def unparsed(paths: Sequence[Path]) -> Contents:
+def other_contents(paths: Sequence[Path]) -> Contents:
     """Describe an instance in no format that corras reads."""
     found = {"several_files"} if len(paths) > 1 else set()
     paths = without_empty(paths) or paths

@@ -1,10 +1,12 @@
 """Find the constructs of a linear or integer program, and check a solution against it."""
 
+from pathlib import Path
+
 import numpy as np
 
 from corras_cli.core.arrays import Array
 from corras_cli.features.parsers.programs import Program
-from corras_cli.portfolio.checking.solutions import ColumnValues, WrongSolution
+from corras_cli.portfolio.checking.solutions import ColumnValues, WrongSolution, column_values
 
 RIGHT_WITHIN, WRONG_BEYOND = 1e-6, 1e-5
 """A solution is right within the first tolerance, wrong beyond the second, or else unchecked."""
@@ -80,7 +82,7 @@ def _printing_errors(program: Program, printed: ColumnValues) -> Array:
     return np.asarray(np.maximum(printed.relative_error * np.abs(printed.values), absolute))
 
 
-def is_feasible(program: Program, printed: ColumnValues) -> bool:
+def _is_feasible(program: Program, printed: ColumnValues) -> bool:
     """Tell whether the solution is surely feasible, and raise WrongSolution if it surely isn't.
 
     The tolerances are relative to the sizes of a row's terms, once those exceed 1.
@@ -112,11 +114,11 @@ def _objective_terms(program: Program, values: Array) -> Array:
     return np.asarray(np.r_[program.costs * values, squares, program.constant])
 
 
-def has_objective(program: Program, printed: ColumnValues, claimed: float, rounding: float) -> bool:
-    """Tell whether the solution surely has this objective, and raise if it surely hasn't.
-
-    `rounding` says how far off the claim may be for having been printed with few digits.
-    """
+def _has_objective(program: Program, printed: ColumnValues, claimed: float, exact: bool) -> bool:
+    """Tell whether the solution surely has this objective, and raise if it surely hasn't."""
+    # A wrapper may print few decimals, so its claim may be off by half a unit of the last.
+    decimals = (n for n in range(12) if round(claimed, n) == claimed)
+    rounding = 0 if exact else next((0.5 * 10.0**-n for n in decimals), 0)
     terms = _objective_terms(program, printed.values)
     found, size = terms.sum() * (-1 if program.maximize else 1), np.abs(terms).sum()
     largest = np.abs(printed.values) + _printing_errors(program, printed)
@@ -124,3 +126,17 @@ def has_objective(program: Program, printed: ColumnValues, claimed: float, round
     if not (error := abs(found - claimed)) <= WRONG_BEYOND * max(1, size) + printing + rounding:
         raise WrongSolution(f"its solution has the objective {found:.10g}, not {claimed:.10g}")
     return bool(error <= RIGHT_WITHIN * max(1, size))
+
+
+def verify_solution(
+    program: Program, output: Path, names: list[bytes], claim: float | None, exact: bool
+) -> bool:
+    """Tell whether the file has a solution that is surely feasible, with the objective `claim`.
+
+    Raise WrongSolution if it surely isn't, or hasn't. The solver knows the columns by `names`,
+    and is `exact` if it prints all of the objective's digits that matter.
+    """
+    if not (found := column_values(output, names)) or len(names) != len(program.costs):
+        return False
+    is_feasible = _is_feasible(program, found)
+    return (claim is None or _has_objective(program, found, claim, exact)) and is_feasible

@@ -73,8 +73,10 @@ def begin_campaign(
 ) -> Campaign:
     """Add the instances to the scenario's manifest, and say which stored runs no longer hold."""
     before = Manifest.read(recorder.journal)
-    manifest = before.adding(request.source, request.files).redoing(request.redo)
-    manifest = replace(manifest, repetitions=request.repetitions or manifest.repetitions)
+    rounds = {**before.rounds, **{name: before.rounds.get(name, 0) + 1 for name in request.redo}}
+    repetitions = request.repetitions or before.repetitions
+    manifest = before.adding(request.source, request.files)
+    manifest = replace(manifest, rounds=rounds, repetitions=repetitions)
     portfolio = _with_extractor(portfolio, manifest, tell)
     campaign = Campaign(portfolio, manifest, recorder.records, request.scored)
     unknown = [name for name, entry in before.entries.items() if not entry.digest]

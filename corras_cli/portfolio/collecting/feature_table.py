@@ -27,7 +27,7 @@ def _names_instances(cells: Sequence[str], instances: Sequence[str]) -> bool:
 
 
 def _features(table: Table, instances: Sequence[str], count: int, notes: list[str]) -> Features:
-    """A word among numbers is a gap and no error, as the runs are too dear to throw away."""
+    """Read the features. A word among numbers is a gap, as runs are too dear to throw away."""
     places, kept = range(len(table.header)), []
     keys, columns = table.known(INSTANCE), list(table.columns)
     for place, numbers in zip(places, feature_numbers(table, places), strict=True):

@@ -43,7 +43,7 @@ def _stamp(path: Path) -> Stamp | None:
 
 @lru_cache(maxsize=1000)
 def _digest(path: Path, stamp: Stamp) -> str:
-    """The stamp is there for the cache, which must miss once the file has changed."""
+    """Hash a file. The stamp makes the cache miss once the file has changed."""
     with reading(path), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -71,7 +71,7 @@ def named_files(command: Command) -> list[str]:
 
 @contextmanager
 def watching(commands: Sequence[Command]) -> Iterator[dict[str, str]]:
-    """Once the block ends, the mapping describes each file that the commands name."""
+    """Yield a mapping that, once the block ends, describes each file that the commands name."""
     paths = {name: command.directory / name for command in commands for name in _names(command)}
     before = {name: _stamp(path) for name, path in paths.items()}
     files: dict[str, str] = {}

@@ -100,7 +100,7 @@ def _run(runner: Runner, job: Job, memory: float | None) -> Run:
 def measure(
     runner: Runner, journal: Journal, job: Job, memory: float | None
 ) -> Record | BrokenInstanceError | None:
-    """Return None if the time was up before the answer had been checked."""
+    """Make and record the job's run. Return None if the time was up before its check ended."""
     tool = job.tool
     own = [tool.program.command] if tool.program.command else []
     with watching(own) as files, watching([tool.check] if tool.check else []) as check_files:

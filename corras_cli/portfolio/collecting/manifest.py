@@ -1,7 +1,7 @@
 """The manifest lists the instances that were added to a scenario, and how often each is run."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -103,7 +103,7 @@ class Manifest:
             )
 
     def adding(self, source: Path, found: InstanceFiles) -> "Manifest":
-        """What `source` holds now replaces what it held before, and joins the rest."""
+        """Return a manifest with what `source` holds now, in place of what it held before."""
         origin, new = self._relative(source), {}
         for name, paths in found.items():
             first, *more = map(self._relative, paths)
@@ -116,7 +116,3 @@ class Manifest:
         for name in others.keys() & self.files.keys() - new.keys():
             others[name] = replace(others[name], digest=_joint_digest(self.files[name]))
         return replace(self, entries=dict(sorted((others | new).items())))
-
-    def redoing(self, names: Collection[str]) -> "Manifest":
-        again = {name: self.rounds.get(name, 0) + 1 for name in names}
-        return replace(self, rounds={**self.rounds, **again})

@@ -135,7 +135,7 @@ def drop_misread_runs(campaign: Campaign, recorder: Recorder, tell: Callable[[st
             continue
         try:
             with cached_instance(recorder.runner, jobs[0].paths) as files:
-                contents = files.examined(recorder.runner)
+                contents = files.read(recorder.runner)
         except BrokenInstanceError as error:
             recorder.broken[instance] = str(error)
             continue

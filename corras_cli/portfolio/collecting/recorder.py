@@ -17,11 +17,6 @@ from corras_cli.portfolio.processes.runner import Runner
 from corras_cli.portfolio.solvers.solver import Solver
 
 
-def runs_at_a_time(workers: Workers) -> int:
-    """Runs that share a machine slow each other down, so half of its cores are left idle."""
-    return workers.jobs or max(1, cores() // 2)
-
-
 @dataclass
 class Recorder:
     journal: Journal
@@ -82,7 +77,8 @@ class Recorder:
 @contextmanager
 def recording(output: Path, memory: float | None, workers: Workers) -> Iterator[Recorder]:
     if not workers.scheduler:
-        workers = replace(workers, jobs=runs_at_a_time(workers))
+        # Runs that share a machine slow each other down, so half of its cores are left idle.
+        workers = replace(workers, jobs=workers.jobs or max(1, cores() // 2))
     journal = Journal(output.absolute())
     with journal.opened(), ExitStack() as stack:
         stack.callback(close, runner := Runner(memory))

@@ -44,7 +44,8 @@ class Results:
             failed = attempt.status in (Status.CRASH, Status.OTHER) and not attempt.reason
             if failed or run.checked is False:
                 ending = run.ending if failed else "refused by the check"
-                title = f"{attempt.solver} on {instance}: {ending} after {run.wall:.3g} s"
+                label = re.sub(r"[\r\n]", "?", f"{attempt.solver} on {instance}")
+                title = f"{label}: {ending} after {run.wall:.3g} s"
                 yield f"### {title}\n{_CONTROL.sub('?', run.output)}".strip()
 
     def write(self, journal: Journal) -> None:

@@ -58,7 +58,7 @@ def _append(path: Path, line: str) -> None:
 
 
 def _kept_name(path: Path) -> str:
-    """The name starts with a hash of the contents, so that no instance is kept twice."""
+    """Name a copy after a hash of its contents, so that no instance is kept twice."""
     plain = re.sub(r"[^\w.-]", "_", path.name, flags=re.A)
     return f"{digest(path)[:12]}-{plain[-_MOST_NAME_CHARACTERS:]}"
 

@@ -49,7 +49,7 @@ class Tally:
     """The log had no room for so many of the instances that it should have kept."""
 
     def add(self, record: dict[str, Any]) -> None:
-        """A record that lacks anything raises an error before it has changed the tally."""
+        """Count a solve. A damaged record raises an error before it has changed the tally."""
         solved, familiar, kept = bool(record["solved"]), record["familiar"], record["kept"]
         # A model of quality scores expects nothing, so its solves can't surprise it.
         chance = float(solved if record["chance"] is None else record["chance"])

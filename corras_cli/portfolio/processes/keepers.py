@@ -20,7 +20,7 @@ _MOST_TRIES, _MOST_PENDING_REMOVALS = 5, 8
 
 
 def _remove(path: Path) -> None:
-    """A thread that has lost a race may add a file while the others are being removed."""
+    """Remove a directory, although a thread that has lost a race may still add a file."""
     for _ in range(_MOST_TRIES):
         if path.exists():
             shutil.rmtree(path, ignore_errors=True)
@@ -42,7 +42,7 @@ class Keeper:
         self._sending = threading.Lock()
 
     def send(self, message: object) -> None:
-        """A keeper that has died is noticed by the thread that waits for its reply."""
+        """Send a message. If the keeper has died, the thread that awaits its reply notices."""
         with self._sending, suppress(BrokenPipeError, ValueError):
             script.send(self._requests.fileno(), message)
 
@@ -104,7 +104,7 @@ class Keepers:
 
     @contextmanager
     def lend(self) -> Iterator[Keeper]:
-        """After an exception the keeper may still have a program, so it is ended with that."""
+        """Lend out a keeper. After an exception it is ended, as it may still have a program."""
         keeper = self._take()
         try:
             yield keeper

@@ -82,7 +82,7 @@ class FeatureReader:
     def _built_in(self, runner: Runner, instance: Instance, limit: Limit) -> Values:
         # A linear program is read once, for the features and the solvers together.
         is_linear = self.extractor == newest("mip")
-        if is_linear and isinstance(program := instance.examined(runner).problem, Program):
+        if is_linear and isinstance(program := instance.read(runner).parsed, Program):
             return rounded(program_features(program))
         source = FeatureSource(extractor=self.extractor)
         if compute := source.quick_way(instance):
@@ -120,5 +120,5 @@ class FeatureReader:
             return InstanceFeatures(values, time.perf_counter() - start)
         except InputError as error:
             # A broken instance is an error, and no reason to go on without features.
-            instance.examined(runner)
+            instance.read(runner)
             return InstanceFeatures(None, time.perf_counter() - start, str(error))

@@ -42,7 +42,7 @@ def unit_seconds(measure: Measure, given: str | None, cutoffs: Sequence[float]) 
 
 
 def with_goal(portfolio: PortfolioConfig, selector: Selector) -> PortfolioConfig:
-    """Where the YAML file gives no goal, a model of scores knows their direction."""
+    """Take the goal from a model of scores, unless the YAML file gives one."""
     if portfolio.judge.goal is not None or selector.measure.timed:
         return portfolio
     return replace(portfolio, judge=replace(portfolio.judge, goal=selector.measure.maximize))

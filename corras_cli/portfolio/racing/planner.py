@@ -66,7 +66,7 @@ class Planner:
         return self.selector.presolve(self.solvers, cores=self.cores)
 
     def _early_scale(self, cutoff: float) -> float:
-        """Under a shorter cutoff than the model's, the early slices keep their share of it."""
+        """Return the early slices' unit in seconds, which shrinks under a shorter cutoff."""
         return min(self.unit, cutoff / self.model_cutoff)
 
     def opening(self, cutoff: float) -> Lanes:
@@ -107,7 +107,7 @@ class Planner:
         return float(np.clip(1 - near.weight[0] @ fails, 0, 1))
 
     def lanes(self, decision: Decision, left: float) -> Lanes:
-        """With more time than the model's cutoff, each slice grows in proportion."""
+        """Return the decision's lanes, stretched or shrunk to the seconds that are left."""
         slices = decision.schedule or ()
         planned = max(piece.start + piece.seconds for piece in slices)
         return self._lanes(slices, left / planned, range(self.cores))

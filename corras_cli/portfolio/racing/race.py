@@ -74,7 +74,7 @@ class Race:
         return self.scoreboard.dropped.issuperset(self.planner.solvers)
 
     def run(self) -> None:
-        """No solver is left running when this returns."""
+        """Race until there is a winner or no work, and then end every solver."""
         if not self.feature_reader:
             self._features = InstanceFeatures()
             self._plan()

@@ -29,8 +29,8 @@ from corras_cli.portfolio.checking.contents import (
     KNOWN_FORMATS,
     OTHER_FORMAT,
     Contents,
-    parsed,
-    unparsed,
+    other_contents,
+    read_contents,
 )
 from corras_cli.portfolio.checking.plain_programs import KEPT_IF_SUPPORTED, plain_text
 from corras_cli.portfolio.processes.limits import Limit
@@ -59,12 +59,12 @@ class Instance:
     more: tuple[Path, ...] = ()
     """These are the further files of an instance that has several."""
     contents: Contents | None = None
-    """This is None until `examined` has read the instance."""
+    """This is None until the instance has been read."""
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @classmethod
     def of(cls, source: Source, scratch: Path) -> "Instance":
-        """Solvers read files, so an instance in memory is written into the scratch directory."""
+        """Return the source as files. One in memory is written into the scratch directory."""
         shown = name_of(source)
         if isinstance(source, bytes):
             return cls.spooled(io.BytesIO(source), shown, scratch)
@@ -139,27 +139,28 @@ class Instance:
             raise found
         return found
 
-    def _read(self, runner: Runner) -> Contents:
+    def _contents(self, runner: Runner) -> Contents:
         if self.format == OTHER_FORMAT:
             if self.suffix[1:].lower() in KNOWN_FORMATS and self.path.is_file():
                 self.require_files()
-            return unparsed(self.paths)
+            return other_contents(self.paths)
         large = LARGE_PACKED_BYTES if self.compression else LARGE_BYTES
         if self.format in ("mps", "lp") and self.path.stat().st_size > large:
             return self._parsed_in_subprocess(runner)
+        blocks = self._until_deadline(line_blocks(self.path))
         with copies_in(self.scratch):
-            return parsed(self.path, self._until_deadline(line_blocks(self.path)), self.format)
+            return read_contents(self.path, blocks, self.format)
 
     def require_files(self) -> None:
         """Refuse a directory or an empty file, which some known solvers would call satisfiable."""
         if not self.more and not (self.path.is_file() and self.path.stat().st_size):
             raise BrokenInstanceError(f"{self.shown or self.path} is empty, or is no file.")
 
-    def examined(self, runner: Runner) -> Contents:
+    def read(self, runner: Runner) -> Contents:
         """Read the instance, unless that has been done. Raise BrokenInstanceError if need be."""
         with self._lock:
             try:
-                self.contents = self.contents or self._read(runner)
+                self.contents = self.contents or self._contents(runner)
             except Malformed as error:
                 shown = self.shown or self.path
                 raise BrokenInstanceError(f"{shown} is broken: {error}.") from None

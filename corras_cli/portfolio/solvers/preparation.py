@@ -37,7 +37,7 @@ def unsupported(solver: Solver, contents: Contents) -> set[str]:
     """Return the constructs that keep the solver from being run, even on a rewritten copy."""
     if not solver.preset:
         return set()
-    removable = _SPELLINGS if contents.problem else _LINE_ENDINGS
+    removable = _SPELLINGS if contents.parsed else _LINE_ENDINGS
     missing = contents.constructs - supported(solver) - removable
     # Name what keeps the file from being rewritten, rather than what a rewrite would remove.
     return (missing - _SPELLINGS) or missing
@@ -48,11 +48,11 @@ def needs_rewriting(solver: Solver, contents: Contents) -> bool:
 
 
 def _rewritten(solver: Solver, instance: Instance, contents: Contents) -> Path:
-    problem, suffix = contents.problem, contents.format
-    if isinstance(problem, Program):
+    parsed, suffix = contents.parsed, contents.format
+    if isinstance(parsed, Program):
         kept = sorted(KEPT_IF_SUPPORTED & supported(solver))
-        return instance.copy(".".join(["plain", *kept, suffix]), plain_text(problem, suffix, kept))
-    blocks = problem.plain_text() if problem else line_blocks(instance.path)
+        return instance.copy(".".join(["plain", *kept, suffix]), plain_text(parsed, suffix, kept))
+    blocks = parsed.plain_text() if parsed else line_blocks(instance.path)
     return instance.copy(f"plain.{suffix}", blocks)
 
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from corras_cli.portfolio.processes.limits import Finished, Limit
@@ -30,11 +29,13 @@ def _require_room(path: Path) -> None:
         file.truncate(size)
 
 
-@dataclass(frozen=True)
 class Files:
     """These are the files of one run."""
 
-    folder: Path
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.stdout, self.stderr = folder, folder / "stdout", folder / "stderr"
+        self.output = folder / "solver" / "output"
+        """This file is in a directory of its own, which a solver may clear or remove."""
 
     @classmethod
     def within(cls, scratch: Path) -> "Files":
@@ -43,19 +44,6 @@ class Files:
             files.output.parent.mkdir()
             files.output.touch(0o600)
         return files
-
-    @property
-    def stdout(self) -> Path:
-        return self.folder / "stdout"
-
-    @property
-    def stderr(self) -> Path:
-        return self.folder / "stderr"
-
-    @property
-    def output(self) -> Path:
-        """This file is in a directory of its own, which a solver may clear or remove."""
-        return self.folder / "solver" / "output"
 
     def capture(
         self, runner: Runner, launch: Launch, limit: Limit, keep_stderr: bool = True

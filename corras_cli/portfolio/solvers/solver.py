@@ -37,7 +37,7 @@ class Run(Finished):
     maximize: bool | None = None
     """This is the objective's direction, where the instance gives one."""
     verified: bool | None = None
-    """This says whether corras found the solution right or wrong. It is None if unchecked."""
+    """This says whether corras itself found the solution right or wrong, if it could tell."""
     answered: int = 0
     """So many of an SMT script's queries were answered."""
     examined: bool = False

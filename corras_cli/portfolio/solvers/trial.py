@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 from corras_cli.errors import InputError
 from corras_cli.features.parsers.programs import Program
+from corras_cli.portfolio.checking.clauses import ClauseSet
 from corras_cli.portfolio.checking.contents import Contents
-from corras_cli.portfolio.checking.plain_programs import with_own_names
+from corras_cli.portfolio.checking.plain_programs import column_names, with_own_names
+from corras_cli.portfolio.checking.programs import verify_solution
 from corras_cli.portfolio.checking.solutions import WrongSolution
-from corras_cli.portfolio.checking.verification import costs_nothing, is_right
 from corras_cli.portfolio.processes.limits import Finished, Limit
 from corras_cli.portfolio.processes.runner import Launch, Runner, UnstartableError, writing_scratch
 from corras_cli.portfolio.solvers.answers import BY_EXIT_CODE, MAXSAT_COST, NO_ANSWERS, TIMEOUT
@@ -59,7 +60,7 @@ class Trial:
     check_seconds: float = math.inf
     keep_stderr: bool = True
     verify: bool = True
-    """This says whether corras checks the solution itself."""
+    """This says whether corras itself verifies the solution, apart from the user's `check`."""
     cutoff: float | None = None
     """The solver is told this limit in place of the real one, which may stop it sooner."""
 
@@ -93,10 +94,12 @@ class Trial:
         return command.launch({"seed": self.seed, "output": self.files.output, **values})
 
     def _read(self, run: Finished, contents: Contents, told: dict[str, int]) -> Run:
-        solver, reader, script = self.solver, self.solver.reader, contents.script
+        """Find the run's answer and objective in what it printed."""
+        solver, reader, printed = self.solver, self.solver.reader, self.files.stdout
+        script, parsed = contents.script, contents.parsed
         if contents.format == "wcnf" and not reader.objective:
             reader = replace(reader, objective=MAXSAT_COST)
-        with self.files.stdout.open("rb") as stdout:
+        with printed.open("rb") as stdout:
             answer, objective, answered = reader.read(stdout, script.replies if script else ())
         if not answer and not solver.reader.answer:
             answer = BY_EXIT_CODE.get(run.code)
@@ -108,9 +111,10 @@ class Trial:
         has_cost = solver.uses_preset_objective and objective is not None
         if answer == "sat" and (has_cost or contents.format == "wcnf") and not reader.answer:
             # From an optimiser, `sat` is a solution without a proof, unless none could cost less.
-            is_free = objective is None and costs_nothing(contents, self.files.stdout)
+            clauses = parsed if isinstance(parsed, ClauseSet) else None
+            is_free = objective is None and clauses and clauses.costs_nothing(printed)
             answer, objective = ("optimal", 0.0) if is_free else (TIMEOUT, objective)
-        is_discrete = isinstance(contents.problem, Program) and contents.problem.types.any()
+        is_discrete = isinstance(parsed, Program) and parsed.types.any()
         is_relaxed = is_discrete and solver.preset and solver.preset.unbounded_by_relaxation
         if answer == "unbounded" and is_relaxed:
             answer = "infeasible or unbounded"
@@ -121,15 +125,20 @@ class Trial:
         )
 
     def _verified(self, run: Run, contents: Contents, renamed: bool) -> Run:
+        """Set the run's solution against the instance, if corras can read both."""
         answer = (run.answer or "").lower()
         # A CNF may also be given to a MaxSAT solver, whose assignment needn't satisfy it.
         is_maxsat_answer = contents.format == "cnf" and "sat" not in answer
         if is_maxsat_answer or re.search(r"unsat|infeasible|unbounded", answer):
             return run
-        objective = None if self.solver.scores else run.objective
-        files, exact = self.files, self.solver.uses_preset_objective
+        claim, is_sure = None if self.solver.scores else run.objective, False
+        parsed, files, exact = contents.parsed, self.files, self.solver.uses_preset_objective
         try:
-            is_sure = is_right(contents, files.stdout, files.output, objective, renamed, exact)
+            if isinstance(parsed, ClauseSet):
+                is_sure = parsed.verify(files.stdout, files.output, claim)
+            elif parsed:
+                names = column_names(parsed, contents.format) if renamed else parsed.names.split()
+                is_sure = verify_solution(parsed, files.output, names, claim, exact)
         except WrongSolution as error:
             # A run that was killed may have written only a part of its solution.
             return run if run.stopped else replace(run, verified=False, output=str(error))
@@ -142,6 +151,7 @@ class Trial:
                     path.write_bytes(with_own_names(text, program))
 
     def _checked(self, run: Run, check: Command) -> Run:
+        """Have the user's command judge the run's result."""
         seconds = max(min(self.check_seconds, self.check_deadline - time.perf_counter()), 0)
         paths = {"instance": self.instance.paths, "stdout": self.files.stdout}
         values = {"seed": self.seed, "output": self.files.output, **paths}
@@ -166,7 +176,7 @@ class Trial:
         solver, preset = self.solver, self.solver.preset
         if preset:
             self.instance.require_files()
-        contents = self.instance.examined(self.runner)
+        contents = self.instance.read(self.runner)
         if missing := unsupported(solver, contents):
             named = f"it has {', '.join(sorted(missing))}, which docs/checking.md explains"
             cause = contents.obstacle or named
@@ -184,8 +194,8 @@ class Trial:
         rewritten = needs_rewriting(solver, contents)
         if self.verify:
             run = self._verified(run, contents, rewritten)
-        if rewritten and isinstance(contents.problem, Program):
-            self._restore_names(contents.problem)
+        if rewritten and isinstance(contents.parsed, Program):
+            self._restore_names(contents.parsed)
         if self.check and run.verified is not False:
             run = self._checked(run, self.check)
         maximize = contents.maximize
