@@ -138,7 +138,7 @@ def test_answers_objectives_and_broken_files(solve, lab, preset, kind):
 
 def suits(preset, path):
     kind = {".smt2": "smt", ".lp": "mip", ".mps": "mip"}.get(path.suffix, path.suffix[1:])
-    return kind in preset.kinds and preset.installed()
+    return kind in preset.kinds and any(map(shutil.which, preset.programs))
 
 
 def test_no_solver_gives_a_wrong_answer_on_a_tricky_file(solve, installed, public_data):
