@@ -13,14 +13,14 @@ An ASlib directory says what its columns are, so `io.aslib.read` takes the place
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from corras_cli.data.merging.several import read_several, solver_names
 from corras_cli.errors import InputError, listed
-from corras_cli.io.aslib.read import read_aslib
+from corras_cli.io.aslib.read import TABLE_OPTIONS, read_aslib
 from corras_cli.io.datasets.assembly import assemble, check_choice
 from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.datasets.records import Records
@@ -30,7 +30,7 @@ from corras_cli.io.readings.interpret import RunsFile, interpret
 from corras_cli.io.readings.points import OpenPoints, listed_sources
 from corras_cli.io.readings.stated import with_reading
 from corras_cli.io.tabular.columns import inline_features
-from corras_cli.io.tabular.forms import is_frame, is_scenario_directory, read_source
+from corras_cli.io.tabular.forms import is_frame, is_scenario_directory, read_source, table_name
 from corras_cli.io.tabular.forms.headers import Framing
 from corras_cli.io.tabular.table import Table
 from corras_cli.parallel import Workers
@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Source: TypeAlias = "os.PathLike[str] | str | DataFrame"
+_MOST_NAMES = 3
+"""The data set's name spells out at most this many of its files' names."""
 
 
 def _sources(data: Any) -> "list[Path | DataFrame]":
@@ -62,6 +64,19 @@ def _check_is_table(path: Path) -> None:
         )
 
 
+def _solver_names(paths: Sequence[Path]) -> list[str]:
+    """Name each file's solver as the file, or as its directory if the files' names agree."""
+    names = list(map(table_name, paths))
+    if len(names) <= 1 or len(set(names)) > 1:
+        return names
+    folders = [path.absolute().parent for path in paths]
+    common = os.path.commonpath(folders)
+    return [
+        "/".join(folder.relative_to(common).parts) or name
+        for folder, name in zip(folders, names, strict=True)
+    ]
+
+
 def _tables(sources: "list[Path | DataFrame]", options: DataOptions) -> list[tuple[str, Table]]:
     """Read each table, and name its solver in case it has no column for that."""
     tables, points = [], OpenPoints()
@@ -76,27 +91,24 @@ def _tables(sources: "list[Path | DataFrame]", options: DataOptions) -> list[tup
     points.stop_if_open()
     # In sorted order, so that the order of the arguments never matters.
     tables.sort(key=lambda pair: pair[0])
-    names = solver_names([path for path, _ in tables])
+    names = _solver_names([path for path, _ in tables])
     return [(name, table) for name, (_, table) in zip(names, tables, strict=True)]
 
 
-def _side_table(source: "Source | None", role: str, encoding: str) -> Table | None:
-    return None if source is None else read_source(source, encoding, f"the DataFrame of {role}")
-
-
-def _scenario(
-    directories: list[Path], files: list[tuple[RunsFile, Records]], options: DataOptions
-) -> Scenario:
+def _side_tables(options: DataOptions) -> Iterator[Table | None]:
+    """Yield the table of features, and then that of their costs."""
     if is_scenario_directory(options.features):
         raise InputError(
             f"--features takes a table, and {options.features} is a directory. To compute features "
             f"from the instance files in it, use --instances {options.features}."
         )
-    features = _side_table(options.features, "features", options.encoding)
-    costs = _side_table(options.feature_costs, "costs", options.encoding)
-    if len(directories) + len(files) > 1:
-        return read_several(directories, files, features, costs, options)
-    ((file, records),) = files
+    for role, source in (("features", options.features), ("costs", options.feature_costs)):
+        label = f"the DataFrame of {role}"
+        yield None if source is None else read_source(source, options.encoding, label)
+
+
+def _from_one_table(file: RunsFile, records: Records, options: DataOptions) -> Scenario:
+    features, costs = _side_tables(options)
     scenario = assemble(file.name, records, options)
     check_choice(scenario, options)
     if inline_features(file.table) and not features:
@@ -104,18 +116,65 @@ def _scenario(
     return with_side_tables(scenario, [file.keyed], features, costs, options)
 
 
+def _common_measure(scenarios: dict[str, Scenario], options: DataOptions) -> DataOptions:
+    measures = {source: replace(s.measure, unit=None) for source, s in scenarios.items()}
+    if len(set(measures.values())) > 1:
+        cutoffs = [measure.cutoff or 0 for measure in measures.values()]
+        remedy = f"Give --cutoff {min(cutoffs):g}." if all(cutoffs) else "Choose with --measure."
+        stated = ", ".join(f"{source} has {measure}" for source, measure in measures.items())
+        raise InputError(f"The scenarios measure differently: {stated}. {remedy}")
+    measure = next(iter(measures.values()))
+    minimize = not (measure.timed or measure.maximize)
+    return replace(options, cutoff=measure.cutoff, maximize=measure.maximize, minimize=minimize)
+
+
+def _from_several(
+    directories: list[Path], files: list[tuple[RunsFile, Records]], options: DataOptions
+) -> Scenario:
+    from corras_cli.data.merging.details import narrowed_to, with_details_of
+    from corras_cli.data.merging.runs import merge_runs, records_of
+
+    features, costs = _side_tables(options)
+    # Beside tables, the options that a directory would refuse are meant for the tables.
+    unset = (*TABLE_OPTIONS, "ignore_column", "missing") if files else ()
+    for_aslib = replace(options, **{name: getattr(DataOptions, name) for name in unset})
+    parts = {str(directory): read_aslib(directory, for_aslib) for directory in directories}
+    options = _common_measure(parts, options) if parts else options
+    batches = [*starmap(records_of, parts.items()), *(records for _, records in files)]
+    records, planned = merge_runs(batches, options)
+    names = sorted({*(file.name for file, _ in files), *(part.name for part in parts.values())})
+    name = "+".join(names) if len(names) <= _MOST_NAMES else f"{names[0]}+{len(names) - 1}"
+    scenario = assemble(name, records, options, planned)
+    check_choice(scenario, options)
+    if files:
+        part = narrowed_to(scenario, {name for _, own in files for name in own.instances})
+        inline = {
+            own.source: with_inline_features(narrowed_to(part, own.instances), file.keyed, options)
+            for file, own in files
+            if inline_features(file.table) and not features
+        }
+        part = with_details_of(part, inline) if inline else part
+        keyed, source = [file.keyed for file, _ in files], (features or files[0][0].table).source
+        parts[source] = with_side_tables(part, keyed, features, costs, options)
+    return with_details_of(scenario, parts)
+
+
 def _read(sources: "list[Path | DataFrame]", options: DataOptions) -> Scenario:
     directories = sorted(s for s in sources if isinstance(s, Path) and is_scenario_directory(s))
     if len(sources) == len(directories) == 1:
-        return read_aslib(directories[0], options)
+        check_choice(scenario := read_aslib(directories[0], options), options)
+        return scenario
     if not (tables := _tables([s for s in sources if not is_scenario_directory(s)], options)):
-        return _scenario(directories, [], options)
+        return _from_several(directories, [], options)
     points = OpenPoints()
     with points.gathering():
         if files := interpret(tables, options, len(sources) > 1, points):
             # Without --cutoff, the likely one serves to find the other open points.
-            cutoff = files[0][0].reading.cutoff
-            scenario = _scenario(directories, files, replace(options, cutoff=cutoff))
+            options = replace(options, cutoff=files[0][0].reading.cutoff)
+            if len(directories) + len(files) > 1:
+                scenario = _from_several(directories, files, options)
+            else:
+                scenario = _from_one_table(*files[0], options)
             is_explained = options.only or options.exclude or points.pending
             if len(scenario.solvers) < 2 and not is_explained:
                 raise InputError(
@@ -131,7 +190,6 @@ def read_scenario(
 ) -> Scenario:
     """Read the data as one scenario. `workers` compute the features that --instances asks for."""
     scenario = _read(_sources(data), options)
-    check_choice(scenario, options)
     if options.instances is None:
         return scenario
     # Only this option needs the extractors.

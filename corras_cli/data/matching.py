@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from enum import IntEnum
+from itertools import product
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
@@ -13,20 +13,13 @@ from corras_cli.io.files.compressed import without_compression
 _LEAST_MATCHED = 0.5
 """With a smaller share of the names, the directory is likely the wrong one."""
 _MOST_PROBLEMS = 10
+_SPELLINGS = _EXACT, _UNPACKED, _STEM, _COMPANION_STEM = range(4)
+"""These are the ways to spell a file's name, from the strictest to the loosest. So `a` means
+a.mps rather than its companion a.sol, but may mean a.txt if there is nothing else."""
 
-
-class _Spelling(IntEnum):
-    """These are the ways to spell a file's name, from the strictest to the loosest."""
-
-    EXACT = 0
-    UNPACKED = 1
-    STEM = 2
-    COMPANION_STEM = 3
-    """`a` means a.mps rather than a.sol, but may mean a.txt if there is nothing else."""
-
-
-_Looseness = tuple[bool, _Spelling]
+_Looseness = tuple[bool, int]
 """This says whether a name fits only without some directories, and in which spelling."""
+_Index = dict[tuple[_Looseness, str], list[str]]
 
 
 def _tails(name: str) -> list[str]:
@@ -35,41 +28,36 @@ def _tails(name: str) -> list[str]:
     return ["/".join(parts[start:]) for start in range(len(parts))] or [name]
 
 
-class _Index:
-    """The index finds files by each spelling of their whole paths, and of the ends of those."""
+def _index(files: Sequence[str]) -> _Index:
+    """List the files under each spelling of their whole paths, and of the ends of those."""
+    index: _Index = defaultdict(list)
+    for file in files:
+        plain = without_compression(file)
+        stem = plain.removesuffix(PurePosixPath(plain).suffix)
+        loosest = _COMPANION_STEM if is_companion(file) else _STEM
+        for spelling, text in ((_EXACT, file), (_UNPACKED, plain), (loosest, stem)):
+            for cut, tail in enumerate(_tails(text)):
+                index[(cut > 0, spelling), tail].append(file)
+    return index
 
-    def __init__(self, files: Sequence[str]) -> None:
-        self.whole = defaultdict[tuple[_Spelling, str], list[str]](list)
-        self.ends = defaultdict[tuple[_Spelling, str], list[str]](list)
-        for file in files:
-            plain = without_compression(file)
-            loosest = _Spelling.COMPANION_STEM if is_companion(file) else _Spelling.STEM
-            stem = plain.removesuffix(PurePosixPath(plain).suffix)
-            texts = {_Spelling.EXACT: file, _Spelling.UNPACKED: plain, loosest: stem}
-            for spelling, text in texts.items():
-                whole, *ends = _tails(text)
-                self.whole[spelling, whole].append(file)
-                for end in ends:
-                    self.ends[spelling, end].append(file)
 
-    def likeliest(self, name: str) -> tuple[_Looseness, list[str]] | None:
-        """Find the files that a name fits best. The longest part of its path decides."""
-        tails = zip(_tails(name), _tails(without_compression(name)), strict=False)
-        for cut, (exact, plain) in enumerate(tails):
-            for index in (self.whole,) if cut else (self.whole, self.ends):
-                for spelling in _Spelling:
-                    text = exact if spelling == _Spelling.EXACT else plain
-                    if files := index.get((spelling, text)):
-                        return (cut > 0 or index is self.ends, spelling), files
-        return None
+def _likeliest(name: str, index: _Index) -> tuple[_Looseness, list[str]] | None:
+    """Find the files that a name fits best. The longest part of its path decides."""
+    tails = zip(_tails(name), _tails(without_compression(name)), strict=False)
+    for cut, (exact, plain) in enumerate(tails):
+        # Either the name or the file may lose directories, but not both.
+        for is_end, spelling in product([False] if cut else [False, True], _SPELLINGS):
+            if files := index.get(((is_end, spelling), exact if spelling == _EXACT else plain)):
+                return (cut > 0 or is_end, spelling), files
+    return None
 
 
 def match_files(names: Sequence[str], files: Sequence[str], directory: Path) -> dict[str, str]:
     """Find each name's file. A name may have more or fewer directories, and lack suffixes."""
-    index, problems = _Index(files), []
+    index, problems = _index(files), []
     claims = defaultdict[str, list[tuple[_Looseness, str]]](list)
     for name in names:
-        if not (found := index.likeliest(name)):
+        if not (found := _likeliest(name, index)):
             continue
         looseness, fitting = found
         if len(fitting) > 1:

@@ -100,19 +100,17 @@ class Extraction:
 
 
 _Outcome = tuple[Array | InputError, float]
+"""An instance's outcome is its features or its problem, and the seconds that it took."""
 
 
-def _extract_batch(sources: Sequence[Source], extractor: Extractor) -> list[_Outcome]:
-    outcomes: list[_Outcome] = []
-    for source in sources:
-        start = time.perf_counter()
-        try:
-            found: Array | InputError = np.array(list(extract(source, extractor).values()))
-        except InputError as error:
-            # A copy, since the traceback would keep the parsed arrays alive.
-            found = type(error)(str(error))
-        outcomes.append((found, time.perf_counter() - start))
-    return outcomes
+def _outcome(source: Source, extractor: Extractor) -> _Outcome:
+    start = time.perf_counter()
+    try:
+        found: Array | InputError = np.array(list(extract(source, extractor).values()))
+    except InputError as error:
+        # A copy, since the traceback would keep the parsed arrays alive.
+        found = type(error)(str(error))
+    return found, time.perf_counter() - start
 
 
 def _in_worker(
@@ -120,7 +118,7 @@ def _in_worker(
 ) -> list[_Outcome]:
     # A worker outlives its task, and the caller may since have moved elsewhere.
     with chdir(directory), copies_in(scratch):
-        return _extract_batch(sources, extractor)
+        return [_outcome(source, extractor) for source in sources]
 
 
 def _expected_seconds(source: Source) -> float:
@@ -156,7 +154,7 @@ def _outcomes(sources: Sequence[Source], extractor: Extractor, workers: Workers)
             return list(chain.from_iterable(workers.map(_in_worker, tasks)))
     outcomes: list[_Outcome] = []
     for batch in batches:
-        outcomes += _extract_batch(batch, extractor)
+        outcomes += (_outcome(source, extractor) for source in batch)
         workers.report(len(outcomes), len(sources))
     return outcomes
 

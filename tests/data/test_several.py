@@ -186,6 +186,14 @@ def test_leaving_solvers_out(sample):
     assert len(sample.load(only="left").solvers) == 1
 
 
+@pytest.mark.parametrize("instance", ["p", "r"])
+def test_a_misspelled_solver_is_not_blamed_on_the_files(load, tmp_path, instance):
+    fill(tmp_path, {"features.csv": "instance,size\np,10\nq,4\n"})
+    files = {"jan.csv": JANUARY, "feb.csv": f"instance,ash,elm\n{instance},1.5,10\n"}
+    with pytest.raises(InputError, match="--only 'ahs': the data has no such solver"):
+        load(files, only="ahs", features=tmp_path / "features.csv")
+
+
 def test_the_command_names_a_solver_that_was_wrong(corras, tmp_path):
     for solver, status in (("ash", "ok"), ("elm", "wrong")):
         rows = "".join(f"p{n},{n}.5,{status if n == 3 else 'ok'}\n" for n in range(8))

@@ -1,5 +1,1 @@
-"""Several files as one data set.
-
-`several` is the way in. It joins the files' `runs`, and then the `details` that they give about
-their instances.
-"""
+"""Several files as one data set: their `runs`, and the `details` about their instances."""

@@ -12,7 +12,14 @@ from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.datasets.records import Records, unsolved
 from corras_cli.io.files import limits
 from corras_cli.io.tabular.columns import locate
-from corras_cli.scenario import Provenance, Status
+from corras_cli.scenario import Provenance, Scenario, Status
+
+
+def records_of(source: str, scenario: Scenario) -> Records:
+    instance, solver, repetition = made = np.nonzero(scenario.statuses != Status.NOT_RUN)
+    runs = instance, solver, scenario.measured[made], scenario.statuses[made], repetition
+    names = scenario.instances, scenario.solvers
+    return Records(*names, *runs, source, scenario.provenance, scenario.measure.unit)
 
 
 def _check_related(batches: Sequence[Records]) -> None:
@@ -28,7 +35,8 @@ def _check_related(batches: Sequence[Records]) -> None:
             instances.update(batch.instances)
             solvers.update(batch.solvers)
             apart.remove(batch)
-    if apart:
+    # A misspelled --only leaves no solver in any file, and gets a message of its own.
+    if apart and any(batch.solvers for batch in batches):
         both = " and ".join(
             f"{batch.source} ({listed(batch.solvers, 2)} on {listed(batch.instances, 1)})"
             for batch in (first, apart[0])

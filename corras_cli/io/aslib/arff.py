@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
 
@@ -23,16 +22,6 @@ _WEIGHT = re.compile(r"[,\s]\s*+\{\s*+[-+\d.eE]++\s*+\}$")
 _LABEL = re.compile(r"[-+]?\d*\.?\d+")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _UNESCAPES = str.maketrans({"\\": r"\\", "'": r"\'"} | {v: f"\\{k}" for k, v in _ESCAPES.items()})
-
-
-@dataclass(frozen=True)
-class _Attribute:
-    name: str
-    is_text: bool
-    is_nominal: bool = False
-    """This is true of an attribute whose labels look like numbers."""
-    zero: str = "0"
-    """A sparse row leaves out this value, which is 0 or the first label."""
 
 
 def _unquote(cell: str) -> str:
@@ -124,25 +113,29 @@ def _data(
     return numbers, cells
 
 
-def _attribute(name: str, kind: str) -> _Attribute:
-    is_text = not kind.lower().startswith(("numeric", "real", "integer"))
-    if not kind.startswith("{"):
-        return _Attribute(name, is_text)
-    labels = list(map(_unquote, _WORD.findall(kind.strip("{}"))))
+def _holds(kind: str) -> str:
+    """Say what an attribute of this type holds, in the words of `Table.declared`."""
+    labels = _WORD.findall(kind.strip("{}")) if kind.startswith("{") else []
     # Two labels sort the instances in the same way as the two numbers do.
-    is_nominal = len(labels) > 2 and all(map(_LABEL.fullmatch, labels))
-    first = _CELL.match(kind.rstrip("}"), 1)
-    return _Attribute(name, is_text, is_nominal, _unquote(first[1]) if first else "0")
+    if len(labels) > 2 and all(_LABEL.fullmatch(_unquote(label)) for label in labels):
+        return "labels"
+    return "numbers" if kind.lower().startswith(("numeric", "real", "integer")) else "text"
 
 
-def _header(path: Path, lines: list[str]) -> tuple[list[_Attribute], int]:
-    """Return the attributes, and the number of the @data line."""
-    attributes: list[_Attribute] = []
+def _zero(kind: str) -> str:
+    """Return the value that a sparse row leaves out, which is 0 or the first label."""
+    first = kind.startswith("{") and _CELL.match(kind.rstrip("}"), 1)
+    return _unquote(first[1]) if first else "0"
+
+
+def _header(path: Path, lines: list[str]) -> tuple[list[tuple[str, str]], int]:
+    """Return each attribute's name and type, and the number of the @data line."""
+    attributes: list[tuple[str, str]] = []
     for number, line in _filled(lines, 1):
         if line.lower().startswith("@data"):
             return attributes, number
         if match := _ATTRIBUTE.match(_uncommented(line)) or _ATTRIBUTE.match(line):
-            attributes.append(_attribute(_unquote(match[1]), match[2]))
+            attributes.append((_unquote(match[1]), match[2]))
         elif not line.lower().startswith("@relation"):
             raise InputError(
                 f"{path}, line {number}: expected @relation, @attribute NAME TYPE or @data, "
@@ -157,15 +150,11 @@ def read_arff(path: Path, encoding: str = "utf-8") -> Table:
     attributes, end = _header(path, lines)
     if not 0 < len(attributes) <= limits.COLUMNS:
         raise InputError(f"{path} must declare between 1 and {limits.COLUMNS:,} attributes.")
-    numbers, cells = _data(path, lines[end:], end + 1, [each.zero for each in attributes])
-    table = Table(
-        str(path),
-        [each.name for each in attributes],
-        [cells[place :: len(attributes)] for place in range(len(attributes))],
-        numbers,
-        declared_text=frozenset(p for p, each in enumerate(attributes) if each.is_text),
-        nominal=frozenset(p for p, each in enumerate(attributes) if each.is_nominal),
-    )
+    names, kinds = zip(*attributes, strict=True)
+    numbers, cells = _data(path, lines[end:], end + 1, list(map(_zero, kinds)))
+    columns = [cells[place :: len(names)] for place in range(len(names))]
+    declared = {name: _holds(kind) for name, kind in attributes}
+    table = Table(str(path), list(names), columns, numbers, declared=declared)
     table.require_distinct_names()
     return table
 

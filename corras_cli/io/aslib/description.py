@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -21,30 +20,33 @@ OWN_KEY = "corras"
 _BARE_QUESTION_MARK = re.compile(r"(?<=[:,\[-]) *+\?(?= *+([,\]#]|$))", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class DeclaredMeasure:
-    name: str
-    is_runtime: bool
-    maximize: bool
+class Description:
+    """These are the parts of description.txt that corras uses, with an export's changes undone."""
+
+    def __init__(self, path: Path, encoding: str) -> None:
+        text = read_text(path, encoding, limits.YAML_BYTES).expandtabs(4)
+        document = parse_yaml(_BARE_QUESTION_MARK.sub(" '?'", text), path, unique_keys=False)
+        own = _mapping(document.get(OWN_KEY))
+        self.measures = _measures(document)
+        self.cutoff = _cutoff(document.get("algorithm_cutoff_time"))
+        self.feature_cutoff = _cutoff(document.get("features_cutoff_time"))
+        self.unit: str | None = own.get("time_unit")
+        if self.unit not in (None, *SECONDS):
+            raise InputError(f"{path}: `time_unit` must be one of {', '.join(SECONDS)}. Mend it.")
+        # `conform.Changes` says what `part_of`, `renamed` and `placeholder` hold.
+        self.part_of, self.renamed, self.identities = (
+            {name: str(value) for name, value in _mapping(own.get(key)).items()}
+            for key in ("part_of", "renamed", "identities")
+        )
+        self.placeholder = next(iter(_as_texts(own.get("placeholder"))), None)
+        self.steps = _as_meant(_steps(document, path), self.part_of, self.renamed)
+        self.extractor = _extractor(own.get("extractor"), path)
+        texts = _mapping(own.get("text_features"))
+        self.text_features = {name: _as_texts(levels) for name, levels in texts.items()}
 
 
-@dataclass(frozen=True)
-class AslibDescription:
-    measures: tuple[DeclaredMeasure, ...]
-    cutoff: float | None
-    feature_cutoff: float | None
-    steps: tuple[Step, ...]
-    unit: str | None
-    extractor: Extractor | None
-    text_features: Mapping[str, tuple[str, ...]]
-    """This maps a text feature to the texts that its numbers stand for."""
-    renamed: Mapping[str, str]
-    """This maps a feature's or step's name in the files to its real name."""
-    parts: tuple[str, ...]
-    """These steps were split off others on writing. `steps` has them joined again."""
-    placeholder: str | None
-    """This feature was made up on writing, because the scenario had none."""
-    identities: Mapping[str, str]
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
 
 
 def _as_texts(value: Any) -> tuple[str, ...]:
@@ -58,8 +60,9 @@ def _cutoff(value: Any) -> float | None:
         return None
 
 
-def _measures(document: dict[str, Any]) -> tuple[DeclaredMeasure, ...]:
-    names, kinds, maximize = (
+def _measures(document: dict[str, Any]) -> dict[str, str]:
+    """Map each measure to its kind, which is `runtime`, `maximize` or `minimize`."""
+    names, types, maximize = (
         _as_texts(document.get(key))
         for key in ("performance_measures", "performance_type", "maximize")
     )
@@ -67,51 +70,35 @@ def _measures(document: dict[str, Any]) -> tuple[DeclaredMeasure, ...]:
     def entry(values: Sequence[str], place: int, default: str) -> str:
         return values[min(place, len(values) - 1)].lower() if values else default
 
-    return tuple(
-        DeclaredMeasure(
-            name,
-            entry(kinds, place, "runtime") == "runtime",
-            entry(maximize, place, "false") in ("true", "yes"),
-        )
-        for place, name in enumerate(names or ("runtime",))
-    )
+    kinds: dict[str, str] = {}
+    for place, name in enumerate(names or ["runtime"]):
+        is_runtime = entry(types, place, "runtime") == "runtime"
+        goal = "maximize" if entry(maximize, place, "no") in ("true", "yes") else "minimize"
+        kinds.setdefault(name, "runtime" if is_runtime else goal)
+    return kinds
 
 
-def _steps(document: dict[str, Any], path: Path) -> tuple[Step, ...]:
-    entries = document.get("feature_steps")
-    if not isinstance(entries, dict):
-        return ()
+def _steps(document: dict[str, Any], path: Path) -> list[Step]:
+    """Return the steps as listed, except that each comes after those that it requires."""
+    entries = _mapping(document.get("feature_steps"))
     defaults = set(_as_texts(document.get("default_steps"))) & set(entries) or set(entries)
     steps = {}
     for name, entry in entries.items():
         parts = entry if isinstance(entry, dict) else {"provides": entry}
         requires = tuple(step for step in _as_texts(parts.get("requires")) if step in entries)
         steps[name] = Step(name, _as_texts(parts.get("provides")), requires, name in defaults)
-    return _in_running_order(steps, path)
-
-
-def _in_running_order(steps: Mapping[str, Step], path: Path) -> tuple[Step, ...]:
-    """Keep the steps as listed, except that each comes after those that it requires."""
-    sorter = TopologicalSorter({name: step.requires for name, step in steps.items()})
     try:
-        sorter.prepare()
+        TopologicalSorter({name: step.requires for name, step in steps.items()}).prepare()
     except CycleError as error:
         raise InputError(
             f"{path}: the feature steps {listed(error.args[1])} require each other. "
             "Remove one of the requirements."
         ) from None
-    ordered: list[Step] = []
-    ready: set[str] = set()
-    while ready := ready | set(sorter.get_ready()):
-        name = next(name for name in steps if name in ready)
-        ordered.append(steps[name])
-        ready.remove(name)
-        sorter.done(name)
-    return tuple(ordered)
-
-
-def _mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+    ordered = []
+    while steps:
+        ready = (name for name, step in steps.items() if steps.keys().isdisjoint(step.requires))
+        ordered.append(steps.pop(next(ready)))
+    return ordered
 
 
 def _as_meant(
@@ -137,29 +124,3 @@ def _extractor(entry: Any, path: Path) -> Extractor | None:
         return entry and Extractor(str(entry["kind"]), int(entry["version"]))
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{path}: `extractor` needs a kind and a version. Mend it.") from None
-
-
-def read_description(path: Path, encoding: str) -> AslibDescription:
-    text = read_text(path, encoding, limits.YAML_BYTES).expandtabs(4)
-    document = parse_yaml(_BARE_QUESTION_MARK.sub(" '?'", text), path, unique_keys=False)
-    own = _mapping(document.get(OWN_KEY))
-    if (unit := own.get("time_unit")) not in (None, *SECONDS):
-        raise InputError(f"{path}: `time_unit` must be one of {', '.join(SECONDS)}. Mend it.")
-    part_of, renamed, identities = (
-        {name: str(value) for name, value in _mapping(own.get(key)).items()}
-        for key in ("part_of", "renamed", "identities")
-    )
-    texts = _mapping(own.get("text_features"))
-    return AslibDescription(
-        measures=_measures(document),
-        cutoff=_cutoff(document.get("algorithm_cutoff_time")),
-        feature_cutoff=_cutoff(document.get("features_cutoff_time")),
-        steps=_as_meant(_steps(document, path), part_of, renamed),
-        unit=unit,
-        extractor=_extractor(own.get("extractor"), path),
-        text_features={name: _as_texts(levels) for name, levels in texts.items()},
-        renamed=renamed,
-        parts=tuple(part_of),
-        placeholder=next(iter(_as_texts(own.get("placeholder"))), None),
-        identities=identities,
-    )

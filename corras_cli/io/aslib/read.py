@@ -13,16 +13,18 @@ from corras_cli.core.runs import is_starved
 from corras_cli.errors import InputError, listed, quoted
 from corras_cli.io.aslib import stand_ins
 from corras_cli.io.aslib.arff import read_arff
-from corras_cli.io.aslib.description import AslibDescription, DeclaredMeasure, read_description
+from corras_cli.io.aslib.description import Description
 from corras_cli.io.aslib.steps import key_column, read_steps, required_column, value_columns
 from corras_cli.io.datasets.assembly import assemble, leaving_out, read_groups, with_features
 from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.datasets.records import Records
-from corras_cli.io.readings.outcomes import read_prescribed
+from corras_cli.io.readings.outcomes import Outcomes
+from corras_cli.io.readings.points import OpenPoints
+from corras_cli.io.readings.run_table import RunTable, blocks_of
 from corras_cli.io.tabular.columns import locate
 from corras_cli.io.tabular.numbers import read_numbers
 from corras_cli.io.tabular.table import Table, normalized
-from corras_cli.scenario import Provenance, Scenario, Status
+from corras_cli.scenario import Provenance, Scenario
 
 TABLE_OPTIONS = (
     *("features", "feature_costs", "instance_column", "solver_column", "time_column"),
@@ -38,21 +40,21 @@ _LARGEST_FOLD = 1e9
 
 
 def _with_measure(
-    description: AslibDescription, runs: Table, options: DataOptions, directory: Path
+    description: Description, runs: Table, options: DataOptions, directory: Path
 ) -> tuple[int, DataOptions]:
     """Return the measure's column, and the options that say how to read it."""
-    wanted = options.measure or description.measures[0].name
-    declared = (m for m in description.measures if normalized(m.name) == normalized(wanted))
-    measure = next(declared, DeclaredMeasure(wanted, True, False))
+    wanted = options.measure or next(iter(description.measures))
+    declared = (m for m in description.measures.items() if normalized(m[0]) == normalized(wanted))
+    name, kind = next(declared, (wanted, "runtime"))
     fixed = runs.known(("instanceid", "repetition", "algorithm", "runstatus"))
     # Where the description and the data disagree on the only measure's name, the data wins.
     only = runs.others(fixed) if not options.measure else []
     place = only[0] if len(only) == 1 else runs.place(wanted, "--measure")
     if options.quality:
         return place, options
-    if not measure.is_runtime:
-        options.refuse(["cutoff", "time_unit"], f"with the quality measure {quoted(measure.name)}")
-        return place, replace(options, maximize=measure.maximize, minimize=not measure.maximize)
+    if kind != "runtime":
+        options.refuse(["cutoff", "time_unit"], f"with the quality measure {quoted(name)}")
+        return place, replace(options, maximize=kind == "maximize", minimize=kind == "minimize")
     cutoff = options.cutoff or description.cutoff
     if cutoff is None:
         raise InputError(
@@ -73,15 +75,13 @@ def _records(written: Table, meant: Table, measure: int, options: DataOptions) -
     """Read the runs. `meant` is the table as `written`, with its stand-ins undone."""
     solver = required_column(meant, "algorithm")
     status = next(iter(meant.matching("runstatus")), None)
-    wrong = None
     if meant is not written and status is not None:
         words = np.array(meant.columns[status], object)
         # Such as the objective of an instance that was proved to have no solution.
         valueless = np.not_equal(meant.columns[measure], written.columns[measure])
         words[valueless & (words == "ok")] = "other"
-        made = words != "not_run"
-        wrong = words[made] == "wrong"
-        meant = meant.with_cells({status: words.tolist()}).take(np.flatnonzero(made).tolist())
+        made = np.flatnonzero(words != "not_run").tolist()
+        meant = meant.with_cells({status: words.tolist()}).take(made)
     reading = replace(
         options,
         instance_column=meant.titles(key_column(meant)),
@@ -90,11 +90,15 @@ def _records(written: Table, meant: Table, measure: int, options: DataOptions) -
         repetition=meant.titles(meant.matching("repetition")[:1]),
         status_column=meant.titles(meant.matching("runstatus")[:1]),
     )
-    records = read_prescribed(meant, reading)
-    if wrong is not None:
-        records.status[wrong] = Status.WRONG
+    meant.require_rows()
+    runs = RunTable(blocks_of(meant, reading), OpenPoints())
+    outcomes = Outcomes(runs, reading, list(map(runs.column, reading.status_column)))
+    outcomes.ask_about_cells(runs.kept())
+    meant.check()
+    runs.points.stop_if_open()
     used, starved = {"measure": meant.header[measure]}, _starved(meant, solver)
-    return replace(records, provenance=Provenance("ASlib", used, starved=starved))
+    # The description gives the unit, whatever the measure is called.
+    return replace(outcomes.records(0, Provenance("ASlib", used, starved=starved)), unit=None)
 
 
 def _starved(runs: Table, solver: int) -> dict[str, int]:
@@ -106,7 +110,7 @@ def _starved(runs: Table, solver: int) -> dict[str, int]:
 
 
 def _with_features(
-    scenario: Scenario, table: Table, description: AslibDescription, options: DataOptions
+    scenario: Scenario, table: Table, description: Description, options: DataOptions
 ) -> Scenario:
     left_out = dict.fromkeys(options.ignore_column, "--ignore-column")
     ignored = {table.place(name, "--ignore-column") for name in left_out}
@@ -170,7 +174,7 @@ def _require_scenario(directory: Path) -> None:
 def read_aslib(directory: Path, options: DataOptions) -> Scenario:
     _require_scenario(directory)
     options.refuse(TABLE_OPTIONS, "with an ASlib directory")
-    description = read_description(directory / _DESCRIPTION, options.encoding)
+    description = Description(directory / _DESCRIPTION, options.encoding)
     replaced = _optional(directory, stand_ins.FILE, options.encoding)
 
     def per_instance(name: str) -> Table | None:
@@ -178,7 +182,8 @@ def read_aslib(directory: Path, options: DataOptions) -> Scenario:
         if not (table := _optional(directory, f"{name}.arff", options.encoding)):
             return None
         header = [description.renamed.get(title, title) for title in table.header]
-        return replace(stand_ins.restored(table, replaced), header=header)
+        declared = dict(zip(header, table.declared.values(), strict=True))
+        return replace(stand_ins.restored(table, replaced), header=header, declared=declared)
 
     runs = read_arff(directory / _RUNS, options.encoding)
     measure, options = _with_measure(description, runs, options, directory)
@@ -201,6 +206,6 @@ def read_aslib(directory: Path, options: DataOptions) -> Scenario:
     if rounds := [folds for cv in tables for folds in _folds(cv, scenario.instances)]:
         scenario = replace(scenario, folds=np.array(rounds, int))
     if options.group_by:
-        named = [(table, table.keys(key_column(table)))] if table else []
-        scenario = replace(scenario, groups=read_groups(scenario, options.group_by, named))
+        keyed = [(table, table.titles(key_column(table)))] if table else []
+        scenario = replace(scenario, groups=read_groups(scenario, options.group_by, keyed))
     return scenario

@@ -6,7 +6,6 @@ Each gets a value that ASlib's tools accept, and a line in stand_ins.arff, which
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from corras_cli.io.aslib.arff import format_arff
 from corras_cli.io.tabular.table import Table
 
 FILE = "stand_ins.arff"
@@ -21,11 +20,6 @@ class StandIn(NamedTuple):
     attribute: str
     written: str
     meant: str
-
-
-def format_stand_ins(scenario: str, stand_ins: Iterable[StandIn]) -> str:
-    attributes = [(name, "STRING") for name in StandIn._fields]
-    return format_arff(f"STAND_INS_{scenario}", attributes, stand_ins)
 
 
 def restored(table: Table, stand_ins: Table | None) -> Table:

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from corras_cli.core.arrays import Array
-from corras_cli.io.aslib.description import AslibDescription
-from corras_cli.io.datasets.costs import with_means_for_gaps
-from corras_cli.io.datasets.features import feature_numbers, match_rows, read_costs
+from corras_cli.io.aslib.description import Description
+from corras_cli.io.datasets.costs import instance_costs, with_means_for_gaps
+from corras_cli.io.datasets.features import match_rows, require_numbers
 from corras_cli.io.tabular.columns import locate
 from corras_cli.io.tabular.table import Table
 from corras_cli.scenario import STEP_STATUSES, Scenario, Step
@@ -46,22 +46,17 @@ def _costs(
 ) -> dict[str, Array]:
     """Read the steps' costs. A `?` is the time limit for a step that timed out, and else 0."""
     row, places = match_rows(table, key_column(table), scenario.instances), value_columns(table)
-    filled = {}
-    for place, numbers in zip(places, feature_numbers(table, places), strict=True):
-        cells, name = list(table.columns[place]), table.header[place]
-        limit = cutoff or float(np.fmax.reduce(numbers.values, initial=0))
-        for gap in set(np.flatnonzero(np.isnan(numbers.values)).tolist()) - set(numbers.words):
-            timed_out = name in statuses and statuses[name][row[gap]] == "timeout"
-            cells[gap] = repr(limit) if timed_out else "0"
-        filled[place] = cells
-    table = replace(table.with_cells(filled), problems=[])
-    costs = read_costs(table, places, row, len(scenario.instances))
-    table.check()
-    return with_means_for_gaps(table, costs, scenario)
+    columns = dict(zip(places, require_numbers(table, places), strict=True))
+    for place, costs in columns.items():
+        if (ended := statuses.get(table.header[place])) is not None:
+            limit = cutoff or np.fmax.reduce(costs, initial=0)
+            costs[np.isnan(costs) & (ended[row] == "timeout")] = limit
+        costs[np.isnan(costs)] = 0
+    return with_means_for_gaps(table, instance_costs(table, columns, row, scenario), scenario)
 
 
 def read_steps(
-    description: AslibDescription, costs: Table | None, statuses: Table | None, scenario: Scenario
+    description: Description, costs: Table | None, statuses: Table | None, scenario: Scenario
 ) -> tuple[Step, ...]:
     instances, names = scenario.instances, scenario.features.names
     ended = _statuses(statuses, instances) if statuses else {}
@@ -69,7 +64,7 @@ def read_steps(
     # A step that only the costs name has to be paid for by whatever the others don't provide.
     provided = {name for step in description.steps for name in step.provides}
     rest = tuple(name for name in names if name not in provided) or names
-    declared = {*(step.name for step in description.steps), *description.parts}
+    declared = {*(step.name for step in description.steps), *description.part_of}
     extra = [Step(name, rest) for name in times if name not in declared]
     return tuple(
         replace(step, costs=times.get(step.name), statuses=ended.get(step.name))

@@ -126,7 +126,8 @@ def aslib_files(
         yield "more_cv.arff", _folds(scenario, others)
 
     description = _description(scenario, measures, changes)
-    yield stand_ins.FILE, stand_ins.format_stand_ins(scenario.name, changes.stand_ins)
+    attributes = [(name, "STRING") for name in stand_ins.StandIn._fields]
+    yield stand_ins.FILE, format_arff(f"STAND_INS_{scenario.name}", attributes, changes.stand_ins)
     lines = [f"{scenario.name}: an ASlib scenario written by corras.", *changes.notes]
     yield "readme.txt", "\n\n".join(lines) + "\n"
     yield "description.txt", description

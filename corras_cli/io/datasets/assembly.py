@@ -21,6 +21,9 @@ _NEVER_RUN = "never run"
 _REASONS_FOR_SOLVERS = ("--only", "--exclude", _NEVER_RUN)
 """What is left out for one of these reasons is a real solver."""
 
+Keyed = tuple[Table, Sequence[str]]
+"""This is a table with the titles of the columns that name its instances."""
+
 
 def _settle_gaps(statuses: Array, gaps: Array, records: Records, options: DataOptions) -> None:
     """Apply --missing, or ask for it: with blanks for timeouts, the worst solver looks best."""
@@ -105,11 +108,9 @@ def leaving_out(scenario: Scenario, reasons: Mapping[str, str]) -> Scenario:
     return replace(scenario, provenance=replace(scenario.provenance, left_out=left_out))
 
 
-def read_groups(
-    scenario: Scenario, group_by: str, tables: Sequence[tuple[Table, Sequence[str]]]
-) -> Array:
+def read_groups(scenario: Scenario, group_by: str, tables: Sequence[Keyed]) -> Array:
     """Find each instance's family: in a column of these tables, or as its directory."""
-    if having := [(table, names) for table, names in tables if table.matching(group_by)]:
+    if having := [(t, t.keys(t.matching_any(key))) for t, key in tables if t.matching(group_by)]:
         pairs = (zip(t.columns[t.matching(group_by)[0]], names, strict=True) for t, names in having)
         # Where tables disagree, the family that sorts first counts, whatever their order.
         family = {name: cell for cell, name in sorted(chain(*pairs), reverse=True) if cell}

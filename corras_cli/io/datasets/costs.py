@@ -7,7 +7,7 @@ import numpy as np
 
 from corras_cli.core.arrays import Array, known_mean
 from corras_cli.errors import InputError, counted, listed
-from corras_cli.io.datasets.features import match_rows, read_costs
+from corras_cli.io.datasets.features import match_rows, require_numbers, row_means
 from corras_cli.io.tabular.statuses import words_of
 from corras_cli.io.tabular.summaries import is_summary
 from corras_cli.io.tabular.table import Table
@@ -27,8 +27,9 @@ def steps_from_costs(
     A step provides the features that start with its name, if that sorts them all; else all.
     """
     row = match_rows(table, key, scenario.instances)
-    times = read_costs(table, places, row, len(scenario.instances))
-    table.check()
+    table.require_distinct_names(places)
+    columns = dict(zip(places, require_numbers(table, places), strict=True))
+    times = instance_costs(table, columns, row, scenario)
     totals = [step for step in times if _is_total(step, times)]
     times = with_means_for_gaps(table, times, scenario)
     names = scenario.features.names
@@ -38,6 +39,19 @@ def steps_from_costs(
     }
     sorts_all = all(own.values()) and set().union(*own.values()) == set(names)
     return [Step(s, own[s] if sorts_all else names, costs=times[s]) for s in own], totals
+
+
+def instance_costs(
+    table: Table, columns: Mapping[int, Array], row: Array, scenario: Scenario
+) -> dict[str, Array]:
+    """Map each step to its cost on each instance, which is NaN where none is recorded."""
+    costs = {}
+    for place, values in columns.items():
+        wrong = np.flatnonzero((values < 0) | np.isinf(values)).tolist()
+        table.complain(wrong, place, "is no possible cost. Give the time, or leave the cell empty.")
+        costs[table.header[place]] = row_means(values[:, None], row, len(scenario.instances))[:, 0]
+    table.check()
+    return costs
 
 
 def with_means_for_gaps(

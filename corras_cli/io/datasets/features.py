@@ -1,4 +1,4 @@
-"""Tables of features and of their costs, joined to the instances by name."""
+"""Tables of features, joined to the instances by name."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -50,7 +50,7 @@ def text_codes(cells: Sequence[str], levels: Sequence[str]) -> Array:
     return np.where(codes < 0, np.nan, codes)
 
 
-def _row_means(values: Array, row: Array, count: int) -> Array:
+def row_means(values: Array, row: Array, count: int) -> Array:
     """Average the rows of each instance. `row` has each row's instance, or -1 for none."""
     values, row = values[row >= 0], row[row >= 0]
     means = np.full((count, values.shape[1]), np.nan)
@@ -96,9 +96,9 @@ def read_features(
     values, levels = {}, {}
     for place, numbers in zip(places, feature_numbers(table, places), strict=True):
         name, cells = table.header[place], table.columns[place]
-        declared = place in table.declared_text
-        numeric = not numbers.words or (len(numbers.words) <= numbers.count and not declared)
-        if numeric and place not in table.nominal:
+        declared = table.declared.get(name)
+        most_words = 0 if declared == "text" else numbers.count
+        if len(numbers.words) <= most_words and declared != "labels":
             values[name] = _without_words(table, place, numbers)
             continue
         found = sorted(set(map(level_of, set(cells))) - GAPS)
@@ -111,15 +111,4 @@ def read_features(
         np.fmin.at(first, row, text_codes(cells, found))
         values[name] = first[row]
     matrix = np.array(list(values.values())).reshape(len(values), len(row)).T
-    return Features(tuple(values), _row_means(matrix, row, count), levels)
-
-
-def read_costs(table: Table, places: Sequence[int], row: Array, count: int) -> dict[str, Array]:
-    """Map each step to its cost on each instance, which is NaN where none is recorded."""
-    table.require_distinct_names(places)
-    costs = {}
-    for place, values in zip(places, require_numbers(table, places), strict=True):
-        wrong = np.flatnonzero((values < 0) | np.isinf(values)).tolist()
-        table.complain(wrong, place, "is no possible cost. Give the time, or leave the cell empty.")
-        costs[table.header[place]] = _row_means(values[:, None], row, count)[:, 0]
-    return costs
+    return Features(tuple(values), row_means(matrix, row, count), levels)

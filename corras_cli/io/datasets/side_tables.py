@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from corras_cli.errors import InputError, listed
-from corras_cli.io.datasets.assembly import leaving_out, read_groups, with_features
+from corras_cli.io.datasets.assembly import Keyed, leaving_out, read_groups, with_features
 from corras_cli.io.datasets.costs import steps_from_costs
 from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.readings import vocabulary
@@ -14,9 +14,6 @@ from corras_cli.io.tabular.summaries import is_summary
 from corras_cli.io.tabular.table import Table, normalized
 from corras_cli.io.tabular.units import without_units_row
 from corras_cli.scenario import Scenario
-
-Keyed = tuple[Table, Sequence[str]]
-"""This is a table with the titles of the columns that name its instances."""
 
 
 def _key(table: Table, runs_key: Sequence[str], options: DataOptions) -> list[int]:
@@ -106,6 +103,5 @@ def with_side_tables(
         scenario = replace(scenario, steps=tuple(steps))
         left_out |= dict.fromkeys(totals, "the steps' total")
     if options.group_by:
-        named = [(table, table.keys(table.matching_any(titles))) for table, titles in runs]
-        scenario = replace(scenario, groups=read_groups(scenario, options.group_by, named))
+        scenario = replace(scenario, groups=read_groups(scenario, options.group_by, runs))
     return leaving_out(scenario, left_out)

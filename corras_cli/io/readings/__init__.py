@@ -6,5 +6,6 @@
    user's reading (`stated`) doesn't name them. They go by the titles in `vocabulary`.
 2. `run_table` applies that, and makes one row per run out of every layout and file.
 3. `evidence` proposes the columns that say how runs ended, and applies them. `answers` judges.
-4. `doubts`, `harmless` and `repetitions` find what is open. They change no run's outcome.
+4. `doubts` drops rows and solvers that are none. `harmless` and `repetitions` ask about the
+   remaining columns. None of these changes a run's outcome.
 """

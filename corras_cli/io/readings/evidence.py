@@ -1,7 +1,7 @@
 """The columns that say how runs ended. A run is solved only if all of them agree."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -58,23 +58,28 @@ def _flag(column: Column, quality: bool) -> Callable[[str], int | None] | None:
     return lambda word: blank if is_blank(word) else meanings.get(truth_of(word), status_of(word))
 
 
-def is_understood(title: str, runs: RunTable, reading: DataOptions) -> bool:
-    """Tell whether a column's title, or else each of its words, is in the vocabulary."""
-    declared = Declared.of(title, reading)
+def _are_known(cells: Iterable[str], declared: Declared) -> bool:
+    return all(
+        is_blank(cell) or declared.meaning(cell) is not None or status_of(cell) is not None
+        for cell in cells
+    )
 
-    def is_known(word: str) -> bool:
-        return is_blank(word) or declared.meaning(word) is not None or status_of(word) is not None
 
+def may_be_understood(title: str, runs: RunTable, reading: DataOptions) -> bool:
+    """Rule most columns out quickly, by their titles and their first cells."""
     is_titled = titles.means(title, titles.OUTCOME, titles.EXPECTED, titles.FEASIBLE)
-    if not (is_titled or all(map(is_known, runs.first_cells(title)))):
-        return False
-    filled = (column := runs.column(title)).filled
+    return is_titled or _are_known(runs.first_cells(title), Declared.of(title, reading))
+
+
+def is_understood(column: Column, runs: RunTable, reading: DataOptions) -> bool:
+    """Tell whether a column's title, or else each of its words, is in the vocabulary."""
+    declared, filled = Declared.of(column.title, reading), column.filled
     is_flag = _flag(column, reading.quality)
     if not filled or column.means(titles.EXPECTED) or is_flag or has_exit_codes(column):
         return bool(filled)
     if column.means(titles.STATUS):
         return any(number_of(w) is None or declared.meaning(w) is not None for w in filled)
-    if not all(map(is_known, filled)) or are_files(filled):
+    if not _are_known(filled, declared) or are_files(filled):
         return False
     # Each command may begin with `timeout`, and there are solvers of the kind `incomplete`.
     is_varied = len(filled) < len(column.words) or not all(map(failure_of, filled))

@@ -9,9 +9,8 @@ from corras_cli.io.readings.points import OpenPoints, commonest, option
 from corras_cli.io.readings.proposal import is_measured
 from corras_cli.io.tabular import columns
 from corras_cli.io.tabular.numbers import is_text, is_word, number_of
-from corras_cli.io.tabular.packed import PackedColumns
 from corras_cli.io.tabular.summaries import LEAST_VALUES
-from corras_cli.io.tabular.table import Table
+from corras_cli.io.tabular.table import PackedColumns, Table
 
 
 def lacks_header(table: Table) -> bool:
@@ -67,7 +66,7 @@ def upright(table: Table, transposed: bool, is_keyed: bool, points: OpenPoints) 
         )
     if not (rest := [table.columns[place] for place in table.others([0])]):
         raise InputError(f"{table.source} has only one column. Leave out --transposed.")
-    turned = PackedColumns.of([table.header[1:], *zip(*rest, strict=True)])
+    turned = PackedColumns([table.header[1:], *zip(*rest, strict=True)])
     header = ["instance", *table.columns[0]]
     # So far only durations have a unit, and they are read as seconds.
     units = dict.fromkeys(header, "s") if set(table.units) == set(table.header[1:]) else {}

@@ -1,28 +1,28 @@
 """From tables to the runs of each file: the steps that the package's docstring lists, in order."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from corras_cli.core.arrays import Array
 from corras_cli.errors import InputError, counted, listed
 from corras_cli.io.datasets.cutoffs import likely_cutoff
 from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.datasets.records import Records
 from corras_cli.io.readings import benchexec, header
 from corras_cli.io.readings.declared import fitting
+from corras_cli.io.readings.doubts import drop_doubtful_names
+from corras_cli.io.readings.evidence import absent_values
+from corras_cli.io.readings.harmless import drop_other_columns
 from corras_cli.io.readings.keys import propose_keys
 from corras_cli.io.readings.outcomes import Outcomes, propose_evidence, without_absent_values
 from corras_cli.io.readings.points import OpenPoints, listed_sources
 from corras_cli.io.readings.proposal import Proposal
-from corras_cli.io.readings.review import Review
 from corras_cli.io.readings.run_table import Block, RunTable, blocks_of
 from corras_cli.io.readings.stated import stated_keys
 from corras_cli.io.readings.vocabulary import FILE
 from corras_cli.io.tabular.columns import is_among
-from corras_cli.io.tabular.packed import PackedColumns
-from corras_cli.io.tabular.table import Table
+from corras_cli.io.tabular.table import PackedColumns, Table
 from corras_cli.io.tabular.units import without_units_row
 from corras_cli.scenario import Provenance
 
@@ -56,7 +56,7 @@ def _prepared(table: Table, name: str, reading: DataOptions, points: OpenPoints)
         table = without_units_row(header.upright(table, reading.transposed, is_keyed, points))
     rows = len(table.lines)
     if FILE in (*reading.instance_column, *reading.solver_column) and FILE not in table.header:
-        named = PackedColumns.of([*table.columns, [name] * rows])
+        named = PackedColumns([*table.columns, [name] * rows])
         table = replace(table, header=[*table.header, FILE], columns=named)
     for title, wanted in (reading.where or {}).items():
         cells = table.columns[table.place(title, "`where`")]
@@ -74,7 +74,7 @@ def _stacked(tables: Sequence[Table]) -> Table:
     titles = tables[0].header
     cells = ([c for t in tables for c in t.columns[t.header.index(title)]] for title in titles)
     rows = range(sum(len(table.lines) for table in tables))
-    return Table(listed_sources(t.source for t in tables), titles, PackedColumns.of(cells), rows)
+    return Table(listed_sources(t.source for t in tables), titles, PackedColumns(cells), rows)
 
 
 def _blocks(files: Sequence[RunsFile], several: bool, points: OpenPoints) -> list[Block]:
@@ -124,44 +124,51 @@ def interpret(
     # BenchExec's words have their meaning only in its own tables.
     reading = files[0].reading if all(file.layout for file in files) else reading
     runs = RunTable(blocks, points, reading.ignore_column)
-    outcomes = Outcomes(runs, propose_evidence(runs, without_absent_values(runs, reading)))
+    reading = without_absent_values(runs, reading)
+    outcomes = Outcomes(runs, reading, propose_evidence(runs, reading))
     if reading.cutoff is None and not reading.quality:
         cutoff = likely_cutoff(outcomes.values, outcomes.status)
-        outcomes.reading = replace(outcomes.reading, cutoff=cutoff)
+        outcomes.reading = replace(reading, cutoff=cutoff)
         points.add(
             listed_sources(file.table.source for file in files),
             "a table doesn't say what its cutoff was. If these are runtimes, it looks like "
             f"--cutoff {cutoff:g}; if they are quality scores, give --maximize or --minimize.",
         )
-    review = Review(outcomes, stated, [file.reading for file in files])
+    _review(outcomes, stated, [file.reading for file in files])
     has_one_header = len({tuple(file.table.header) for file in files}) == 1
     if has_one_header and not (points.pending or files[0].layout):
         # Only then does --save-reading also get the status columns and the solvers.
-        dropped = {name for name in review.dropped_solvers if stated.wants(name)}
+        dropped = {name for name in runs.dropped_solvers if stated.wants(name)}
         solvers = stated.solvers or tuple(t for t in files[0].reading.solvers if t not in dropped)
-        points.settled |= {"status_column": outcomes.reading.status_column, "solvers": solvers}
+        points.settled |= {"status_column": outcomes.evidence, "solvers": solvers}
+    notes = list(absent_values(runs, stated))
     for file in files:
         file.reading = replace(file.reading, cutoff=outcomes.reading.cutoff)
-    kept = review.kept()
-    return [(file, _records(file, number, review, kept)) for number, file in enumerate(files)]
+    return [
+        (file, outcomes.records(number, _provenance(file, number, outcomes, notes)))
+        for number, file in enumerate(files)
+    ]
 
 
-def _present(
-    names: Sequence[str], codes: Array, gone: Collection[str]
-) -> tuple[tuple[str, ...], Array]:
-    """Return the names that these codes use and that are not gone, and each name's new code."""
-    kept = [code for code in np.flatnonzero(np.bincount(codes)).tolist() if names[code] not in gone]
-    new = np.zeros(len(names), np.intp)
-    new[kept] = range(len(kept))
-    return tuple(names[code] for code in kept), new
+def _review(outcomes: Outcomes, stated: DataOptions, by_file: Sequence[DataOptions]) -> None:
+    """Leave out what is no run, fail the wrong answers, and ask about all that is still open."""
+    runs = outcomes.runs
+    drop_doubtful_names(outcomes, stated)
+    unwanted = {name: why for name in runs.solvers if (why := stated.reason_to_drop(name))}
+    # Solvers that --only leaves out still show whose answers are wrong.
+    runs.dropped_solvers |= {name: why for name, why in unwanted.items() if why == "--exclude"}
+    outcomes.judge(stated)
+    runs.dropped_solvers |= unwanted
+    kept = runs.kept()
+    outcomes.ask_about_cells(kept)
+    runs.ask_about_blank_names(kept)
+    outcomes.ask_about_values(kept, stated)
+    drop_other_columns(outcomes, kept, by_file)
 
 
-def _records(file: RunsFile, number: int, review: Review, kept: Array) -> Records:
-    runs, outcomes, reading = review.runs, review.outcomes, file.reading
-    own, block = runs.file == number, next(b for b in runs.blocks if b.file == number)
-    instances, instance = _present(runs.instances, runs.instance[own], review.dropped_instances)
-    solvers, solver = _present(runs.solvers, runs.solver[own], review.dropped_solvers)
-    answers, rows = outcomes.answers, np.flatnonzero(own & kept)
+def _provenance(file: RunsFile, number: int, outcomes: Outcomes, notes: list[str]) -> Provenance:
+    runs, answers, reading = outcomes.runs, outcomes.answers, file.reading
+    block = next(block for block in runs.blocks if block.file == number)
     roles = {
         "instance": reading.instance_column,
         "solver": reading.solver_column,
@@ -172,13 +179,9 @@ def _records(file: RunsFile, number: int, review: Review, kept: Array) -> Record
         "expected": [column.title for column in answers.expected],
     }
     wide = "table with several columns per solver" if block.own else "wide table"
-    provenance = Provenance(
+    return Provenance(
         file.layout or (wide if reading.solvers else "long table"),
         {role: "/".join(titles) for role, titles in roles.items() if titles},
-        review.dropped_columns | review.dropped_instances | review.dropped_solvers,
-        notes=(*file.table.notes, *review.notes),
+        runs.dropped_columns | runs.dropped_instances | runs.dropped_solvers,
+        notes=(*file.table.notes, *notes),
     )
-    names = instances, solvers, instance[runs.instance[rows]], solver[runs.solver[rows]]
-    arrays = outcomes.values[rows], outcomes.status[rows], runs.repetition[rows]
-    seeds = frozenset(block.repetition.names) - {""}
-    return Records(*names, *arrays, file.table.source, provenance, outcomes.unit, seeds)

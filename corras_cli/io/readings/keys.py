@@ -15,49 +15,46 @@ _JOIN_HINT = "Repeat the option to join several."
 
 
 def propose_keys(proposal: Proposal, files: int, several: bool) -> None:
-    """Fill in what the reading doesn't state. `several` says that the data has other files too."""
-    table, stated, count = proposal.table, proposal.reading, proposal.count
-    # The columns without a role are sorted into repetitions' numbers, measurements and names.
+    """Fill in what the reading doesn't state.
+
+    The proposal is for so many `files`. `several` says that the data has more than one source.
+    Columns go by their places in the header, and a free one has no role yet.
+    """
+    table, stated = proposal.table, proposal.reading
     named = (*stated.repetition, *stated.status_column, *stated.keep_name)
     named += tuple(filter(None, (stated.measured_column, stated.last)))
     free = table.others([*table.matching_any(named), *columns.inline_features(table)])
-    numbered = [p for p in proposal.titled(free, titles.REPETITION) if columns.is_label(table, p)]
+    # A free column may number the repetitions, hold a measurement, or name something.
+    seeds = [p for p in proposal.titled(free, titles.REPETITION) if columns.is_label(table, p)]
     measured = [place for place in free if is_measured(table, place)]
-    no_names = [*measured, *numbered, *table.matching_any(stated.rule_columns)]
+    no_names = [*measured, *seeds, *table.matching_any(stated.rule_columns)]
     no_names += proposal.titled(free, titles.MACHINE, titles.EXPECTED)
     labels = [p for p in free if p not in no_names and not has_statuses(table, p)]
     labels = [place for place in labels if is_text(table.columns[place])]
 
-    solver = [table.place(name, "--solver-column") for name in stated.solver_column]
-    usual = [] if solver or stated.solvers else _usual_solvers(proposal, free)
-    key = _instance(proposal, free, labels, solver + usual, files)
-    if usual := [place for place in usual if place not in key]:
-        # `method` may as well say whether the instance is to be minimised.
-        first = max(usual, key=lambda place: count(place, *key) > count(*key))
-        varied = [p for p in proposal.titled(usual, titles.CONFIGURATION) if count(p) > 1]
-        solver = proposal.assign("solver_column", list(dict.fromkeys([first, *varied[:1]])))
+    instance, solver = _instance_and_solver(proposal, free, labels, files)
     if "instance_column" in proposal.settled:
-        key = _full_name(proposal, key, labels, solver, bool(solver or numbered or files > 1))
-    repeats = count(*key, *solver) < len(table.lines)
-    if (numbered := [p for p in numbered if p not in key + solver]) and (several or repeats):
-        proposal.assign("repetition", table.matching_any(stated.repetition) or numbered)
+        recurs = bool(solver or seeds or files > 1)
+        instance = _full_name(proposal, instance, labels, solver, recurs)
+    repeats = proposal.count(*instance, *solver) < len(table.lines)
+    if (seeds := [p for p in seeds if p not in instance + solver]) and (several or repeats):
+        proposal.assign("repetition", table.matching_any(stated.repetition) or seeds)
 
-    taken = [*key, *solver, *table.matching_any(proposal.reading.repetition)]
+    taken = [*instance, *solver, *table.matching_any(proposal.reading.repetition)]
     free, labels, measured = ([p for p in ps if p not in taken] for ps in (free, labels, measured))
-    timed = table.matching_any(filter(None, [stated.measured_column]))
-    timed += proposal.titled(measured, titles.TIME)
-    timed += proposal.titled(measured, titles.SCORE) if stated.quality else []
+    has_time = bool(
+        table.matching_any(filter(None, [stated.measured_column]))
+        or proposal.titled(measured, titles.TIME)
+        or (stated.quality and proposal.titled(measured, titles.SCORE))
+    )
     is_unsure = not (stated.instance_column or "instance_column" in proposal.settled)
-    if not (solver or stated.solvers) and (timed or len(measured) == 1 or is_unsure):
-        # Each value of a solver's column meets several instances.
-        may_be_solvers = [p for p in labels if count(p, *key) > max(count(p), count(*key))]
-        question = f"which column names the solvers? {_JOIN_HINT}"
-        solver = proposal.ask("solver_column", may_be_solvers, question) if may_be_solvers else []
+    if not (solver or stated.solvers) and (has_time or len(measured) == 1 or is_unsure):
+        solver = _ask_for_solver(proposal, labels, instance)
     # Among several files, one whose columns can't be solvers' has the runs of one solver.
     cannot_be_wide = (files > 1 and repeats) or any(has_statuses(table, place) for place in free)
-    not_solvers = proposal.titled(measured, titles.OWN_TIME, titles.BYPRODUCT, titles.FACT)
-    has_only_known_measures = not_solvers == measured and proposal.titled(measured, titles.OWN_TIME)
-    has_one_solver = timed or has_only_known_measures or (len(measured) == 1 and cannot_be_wide)
+    known = proposal.titled(measured, titles.OWN_TIME, titles.BYPRODUCT, titles.FACT)
+    has_only_known = known == measured and proposal.titled(measured, titles.OWN_TIME)
+    has_one_solver = has_time or has_only_known or (len(measured) == 1 and cannot_be_wide)
     is_long = solver or (several and has_one_solver and not stated.solvers)
     if not is_long:
         propose_solvers(proposal, table.others([*taken, *columns.inline_features(table)]))
@@ -65,13 +62,33 @@ def propose_keys(proposal: Proposal, files: int, several: bool) -> None:
         _propose_time(proposal, [place for place in free if place not in solver], measured)
 
 
-def _usual_solvers(proposal: Proposal, free: list[int]) -> list[int]:
-    """Find the columns titled as the solver's, but none that just names a wide table's winner."""
-    table = proposal.table
+def _instance_and_solver(
+    proposal: Proposal, free: list[int], labels: list[int], files: int
+) -> tuple[list[int], list[int]]:
+    """Return the instance's columns, and the solver's if those are stated or titled so."""
+    table, stated, count = proposal.table, proposal.reading, proposal.count
+    solver = [table.place(name, "--solver-column") for name in stated.solver_column]
+    if solver or stated.solvers:
+        return _instance(proposal, free, labels, solver, files), solver
     usual = [place for place in table.known(columns.SOLVER) if place in free]
     usual += [p for p in proposal.titled(free, titles.CONFIGURATION) if columns.is_label(table, p)]
-    is_long = proposal.reading.measured_column
-    return [p for p in usual if is_long or not set(table.columns[p]) <= {*table.header, ""}]
+    if not stated.measured_column:
+        # A column of nothing but the table's own titles names a wide table's winner.
+        usual = [place for place in usual if not set(table.columns[place]) <= {*table.header, ""}]
+    instance = _instance(proposal, free, labels, usual, files)
+    if not (usual := [place for place in usual if place not in instance]):
+        return instance, []
+    # The solver varies within an instance. A `method` that says to minimise it doesn't.
+    first = max(usual, key=lambda place: count(place, *instance) > count(*instance))
+    varied = [p for p in proposal.titled(usual, titles.CONFIGURATION) if count(p) > 1]
+    return instance, proposal.assign("solver_column", list(dict.fromkeys([first, *varied[:1]])))
+
+
+def _ask_for_solver(proposal: Proposal, labels: list[int], instance: list[int]) -> list[int]:
+    """Offer the columns that vary within an instance, and whose values meet several instances."""
+    count, question = proposal.count, f"which column names the solvers? {_JOIN_HINT}"
+    likely = [p for p in labels if count(p, *instance) > max(count(p), count(*instance))]
+    return proposal.ask("solver_column", likely, question) if likely else []
 
 
 def _instance(
@@ -84,10 +101,8 @@ def _instance(
     # Beside several solvers, what differs in every row names a run, as a job's number does.
     most_names = len(table.lines) - any(count(place) > 1 for place in solver)
     free = [place for place in free if place not in solver]
-    usual = columns.titled_as_instance(table, free)
-    usual = [
-        p for p in usual if p in table.known(columns.SURELY_INSTANCE) or count(p) <= most_names
-    ]
+    usual, sure = columns.titled_as_instance(table, free), table.known(columns.SURELY_INSTANCE)
+    usual = [place for place in usual if place in sure or count(place) <= most_names]
     labels = [p for p in labels if p in free and 1 < count(p) <= most_names] or labels
     families = proposal.titled(labels, titles.FAMILY)
     families += table.matching_any(filter(None, [proposal.reading.group_by]))
@@ -118,17 +133,21 @@ def _instance(
 def _full_name(
     proposal: Proposal, key: list[int], labels: list[int], solver: list[int], recurs: bool
 ) -> list[int]:
-    """Where a name repeats, use a column of hashes instead, or put its family before it."""
+    """Where the names in `key` repeat, use a column of hashes, or put the family before them.
+
+    `recurs` says that an instance is expected in several rows, as it is in a long table.
+    """
     table, count = proposal.table, proposal.count
     if (runs := count(*key, *solver)) == len(table.lines):
         return key
     splitting = [place for place in labels if count(place, *key, *solver) > runs]
     for place in splitting:
         # Where each instance recurs, a hash that never does is the run's.
-        names = count(place) == count(place, *key) <= len(table.lines) - recurs
-        if names and all(re.fullmatch(_HASH, cell) for cell in table.columns[place]):
+        is_name = count(place) == count(place, *key) <= len(table.lines) - recurs
+        if is_name and all(re.fullmatch(_HASH, cell) for cell in table.columns[place]):
             return proposal.assign("instance_column", [place])
     full = key + proposal.titled(splitting, titles.FAMILY)
+    # The family comes first, then the name, and then a model's data file.
     full.sort(key=lambda p: (p in table.known(["datafile"]), p in key, table.header[p]))
     return proposal.assign("instance_column", full)
 

@@ -13,7 +13,7 @@ from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.readings import vocabulary as titles
 from corras_cli.io.readings.points import OpenPoints, commonest, listed_sources
 from corras_cli.io.readings.wide import owned, solver_columns
-from corras_cli.io.tabular.columns import SAMPLE_CELLS, Encoded, encode, inline_features
+from corras_cli.io.tabular.columns import SAMPLE_CELLS, Encoded, encode, inline_features, is_among
 from corras_cli.io.tabular.numbers import DASHES, Numbers, is_gap, number_of, read_numbers
 from corras_cli.io.tabular.statuses import words_of
 from corras_cli.io.tabular.table import Table, normalized, places_titled
@@ -187,7 +187,11 @@ def _concatenated(parts: Sequence[Encoded]) -> Encoded:
 
 
 class RunTable:
-    """This has the runs of all blocks, one below the other."""
+    """This has the runs of all blocks, one below the other.
+
+    Later steps add the questions that are open to `points`, and note each name that they leave
+    out, with the reason, in `dropped_columns`, `dropped_instances` or `dropped_solvers`.
+    """
 
     def __init__(
         self, blocks: Sequence[Block], points: OpenPoints, ignored: Sequence[str] = ()
@@ -202,8 +206,16 @@ class RunTable:
         own = {title for block in blocks for title in block.own}
         self.shared = {title for block in blocks for title in block.shared} - own
         unwanted = set(map(normalized, ignored))
-        self.ignored = sorted(t for t in own | self.shared if normalized(t) in unwanted)
-        self.titles = sorted((own | self.shared).difference(self.ignored))
+        every = sorted(own | self.shared)
+        self.titles = [title for title in every if normalized(title) not in unwanted]
+        self.dropped_columns = {t: "not needed" for t in every if normalized(t) in unwanted}
+        self.dropped_instances: dict[str, str] = {}
+        self.dropped_solvers: dict[str, str] = {}
+
+    def kept(self) -> Array:
+        """Mark the runs whose instance and solver have not been dropped."""
+        gone = is_among(self.instances, self.dropped_instances)[self.instance]
+        return np.asarray(~(gone | is_among(self.solvers, self.dropped_solvers)[self.solver]))
 
     def spans(self) -> Iterator[tuple[Block, slice]]:
         return zip(self.blocks, map(slice, self.starts, self.starts[1:]), strict=False)
@@ -243,6 +255,14 @@ class RunTable:
         number = int(np.searchsorted(self.starts, first, "right")) - 1
         table = self.blocks[number].table
         return table.source, f"{table.row_word} {table.lines[first - self.starts[number]]}"
+
+    def ask_about_blank_names(self, kept: Array) -> None:
+        named = {"instance": (self.instances, self.instance), "solver": (self.solvers, self.solver)}
+        for what, (names, codes) in named.items():
+            # The names are sorted, so an empty one comes first.
+            if not names[0] and (blank := kept & (codes == 0)).any():
+                source, line = self.place(blank)
+                self.points.add(source, f"{line} has no name for its {what}. Name or remove it.")
 
     def complain(self, runs: Array, title: str | None, text: str, *choices: str) -> None:
         """Add an open point about some runs' cells. Without a title, those are their times."""

@@ -16,6 +16,7 @@ from corras_cli.io.tabular.table import Table
 GAPS = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "+nan", "null", "none"})
 DASHES = ("-", "--")
 
+_NAN = dict.fromkeys(GAPS, "nan")
 _EXPONENT = r"([eE][-+]?\d+)?"
 _POINT = re.compile(rf"[-+]?((\d+|[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d*)?|\.\d+){_EXPONENT}")
 _COMMA = re.compile(rf"[-+]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d*)?|,\d+){_EXPONENT}")
@@ -66,9 +67,9 @@ def _both_values(cell: str) -> tuple[float | None, float | None]:
 def _plain_numbers(cells: Sequence[str]) -> Numbers | None:
     """Read the usual case fast: Python's own numbers, among words. Otherwise return None."""
     # float() would take the underscore in a name such as 25_04 for a separator.
-    if "_" not in "".join(cells):
+    for texts in () if "_" in "".join(cells) else (cells, map(_NAN.get, cells, cells)):
         with suppress(ValueError):
-            return Numbers(np.fromiter(map(float, cells), float, len(cells)), {})
+            return Numbers(np.fromiter(map(float, texts), float, len(cells)), {})
     values: list[float] = []
     words = {}
     for row, cell in enumerate(cells):

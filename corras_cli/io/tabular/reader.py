@@ -2,46 +2,42 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
-from corras_cli.io.tabular.packed import PACKED_CELLS, PackedColumns, pack
-from corras_cli.io.tabular.table import Row, Table, check_size, filled_width
+from corras_cli.io.tabular.table import (
+    SEPARATOR,
+    PackedColumns,
+    Row,
+    Table,
+    check_size,
+    filled_width,
+)
 
 _GUARDED = ("'=", "'+", "'-", "'@")
 """An apostrophe keeps a spreadsheet from taking a name such as -O3 for a formula."""
-_LEAST_ROWS = 8
-"""At least this many rows are packed at a time, or a wide table would have a string per cell."""
+_PACKED_CELLS, _LEAST_ROWS = 20_000, 8
+"""So many cells are packed at a time, and a few rows more, since a table may be very wide."""
 
 
-@dataclass(frozen=True, eq=False)
 class TableReader:
     """This is a table whose header has been read, and whose rows are still to come."""
 
-    source: str
-    header: list[str]
-    delimiter: str
-    rows: Iterator[Row]
-    top: Sequence[Row] = ()
-    restarts: Sequence[int] = ()
-
-    @classmethod
-    def of(
-        cls, source: str, header: list[str], delimiter: str, rows: Iterator[Row]
-    ) -> "TableReader":
+    def __init__(self, source: str, header: list[str], delimiter: str, rows: Iterator[Row]) -> None:
         check_size(source, 0, len(header))
-        restarts = []
+        self.source, self.delimiter = source, delimiter
+        self.header = _unguarded(header[: filled_width(header)])
+        self.top: Sequence[Row] = ()
+        self.restarts: list[int] = []
+        self.rows = self._without_header(header, rows)
 
-        def below_headers() -> Iterator[Row]:
-            """Pass over the header where it comes again, as in files joined end to end."""
-            for row in rows:
-                if row[1] == header:
-                    restarts.append(row[0])
-                else:
-                    yield row
-
-        titles = _unguarded(header[: filled_width(header)])
-        return cls(source, titles, delimiter, below_headers(), restarts=restarts)
+    def _without_header(self, header: list[str], rows: Iterator[Row]) -> Iterator[Row]:
+        """Pass over the header where it comes again, as in files joined end to end."""
+        for row in rows:
+            if row[1] == header:
+                self.restarts.append(row[0])
+            else:
+                yield row
 
     def table(self, rows: Iterable[Row]) -> Table:
         width = len(self.header)
@@ -66,15 +62,15 @@ class TableReader:
             yield self.table(rows)
 
     def whole(self) -> Table:
-        reader = replace(self, rows=(row for row in self.rows if any(row[1])))
+        self.rows = (row for row in self.rows if any(row[1]))
         blocks, lines, problems = [], array("q"), []
-        for chunk in reader.chunks(PACKED_CELLS // len(self.header) + _LEAST_ROWS):
+        for chunk in self.chunks(_PACKED_CELLS // len(self.header) + _LEAST_ROWS):
             if chunk.lines:
-                blocks.append(list(map(pack, chunk.columns)))
+                blocks.append(list(map(SEPARATOR.join, chunk.columns)))
             lines.extend(chunk.lines)
             problems += chunk.problems
             check_size(self.source, len(lines), len(self.header))
-        columns = PackedColumns(list(map(pack, zip(*blocks, strict=True))))
+        columns = PackedColumns(zip(*blocks, strict=True))
         table = Table(self.source, self.header, columns, lines, self.delimiter, problems=problems)
         return replace(table, top=self.top, restarts=self.restarts)
 

@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from corras_cli.errors import InputError, listed, quoted, raise_all
 from corras_cli.io.files import limits
-from corras_cli.io.tabular.packed import PackedColumns, pack
 
+SEPARATOR = "\0"
+"""This stands between packed cells. No text that corras reads holds it."""
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 Row = tuple[int, list[str]]
@@ -41,6 +43,24 @@ def check_size(source: str, rows: int, columns: int) -> None:
     limits.check(source, rows * columns, limits.CELLS, "cells")
 
 
+class PackedColumns(Sequence[Sequence[str]]):
+    """A large table's cells are held as one string per column.
+
+    A string per cell would take ten times the memory, and lie so scattered in it that reading a
+    column would mostly wait for the cache.
+    """
+
+    def __init__(self, columns: Iterable[Sequence[str]]) -> None:
+        self._packed = [SEPARATOR.join(cells) if cells else None for cells in columns]
+        self._split = lru_cache(4)(str.split)
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+    def __getitem__(self, place: int) -> Sequence[str]:  # type: ignore[override]
+        return [] if (text := self._packed[place]) is None else self._split(text, SEPARATOR)
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     source: str
@@ -48,10 +68,8 @@ class Table:
     columns: Sequence[Sequence[str]]
     lines: Sequence[int]
     delimiter: str = ","
-    declared_text: frozenset[int] = frozenset()
-    """The format itself marks these columns as text."""
-    nominal: frozenset[int] = frozenset()
-    """The format marks these columns' cells as labels, though they look like numbers."""
+    declared: Mapping[str, str] = field(default_factory=dict)
+    """ARFF declares each title as `numbers`, `text`, or `labels` that only look like numbers."""
     problems: list[str] = field(default_factory=list)
     """These are collected while the table is interpreted, and raised together by `check`."""
     row_word: str = "line"
@@ -84,9 +102,8 @@ class Table:
                     f"{source}: the column {quoted(title)} holds a NUL or a broken character. "
                     "Remove it."
                 )
-            packed.append(pack(cells))
-        held = PackedColumns(packed) if lines else [[] for _ in header]
-        return cls(source, header, held, lines, row_word=row_word)
+            packed.append([SEPARATOR.join(cells)] if cells else [])
+        return cls(source, header, PackedColumns(packed), lines, row_word=row_word)
 
     def require_rows(self) -> None:
         if not (self.lines and self.header):
@@ -135,13 +152,8 @@ class Table:
     def without(self, places: Iterable[int]) -> "Table":
         if len(kept := self.others(places)) == len(self.header):
             return self
-        columns = PackedColumns.of(self.columns[place] for place in kept)
-        text, nominal = (
-            frozenset(new for new, old in enumerate(kept) if old in marked)
-            for marked in (self.declared_text, self.nominal)
-        )
-        header = self.titles(kept)
-        return replace(self, header=header, columns=columns, declared_text=text, nominal=nominal)
+        columns = PackedColumns(self.columns[place] for place in kept)
+        return replace(self, header=self.titles(kept), columns=columns)
 
     def with_cells(self, changed: Mapping[int, Sequence[str]]) -> "Table":
         """Return the table with other cells in the columns at these places."""
@@ -158,10 +170,8 @@ class Table:
     def take(self, rows: Sequence[int]) -> "Table":
         if len(rows) == len(self.lines):
             return self
-        taken = ([column[row] for row in rows] for column in self.columns)
-        columns = PackedColumns.of(taken) if rows else [[] for _ in self.header]
-        lines = [self.lines[row] for row in rows]
-        return replace(self, columns=columns, lines=lines)
+        columns = PackedColumns([column[row] for row in rows] for column in self.columns)
+        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
 
     def without_rows(self, key: Sequence[int], names: Collection[str]) -> "Table":
         return self.take([row for row, name in enumerate(self.keys(key)) if name not in names])

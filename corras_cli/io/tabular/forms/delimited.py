@@ -130,4 +130,4 @@ def split_stream(
 
     if not any(header := cells(first[1])):
         raise InputError(f"{source} is empty. It needs a header, then a line per instance.")
-    return TableReader.of(source, header, delimiter, ((n, cells(line)) for n, line in lines))
+    return TableReader(source, header, delimiter, ((n, cells(line)) for n, line in lines))

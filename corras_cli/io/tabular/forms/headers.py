@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate, chain, dropwhile, islice
 
 from corras_cli.errors import InputError
@@ -55,8 +55,13 @@ class HeaderLevels:
         return [*self.keys, *("/".join(filter(None, titles)) for titles in columns)]
 
     def reader(self, source: str, delimiter: str, rows: Iterator[Row]) -> TableReader:
-        header, rows = sparkle.as_ordinary(self.flat(), self.keys, self.titles, rows, source)
-        return TableReader.of(source, header, delimiter, rows)
+        """Read the rows below this header. Sparkle's tables become ordinary ones on the way."""
+        header = self.flat()
+        if self.keys == sparkle.INSTANCE_KEYS:
+            header, rows = header[1:], ((n, ["/".join(row[:2]), *row[2:]]) for n, row in rows)
+        elif self.keys in sparkle.RUN_KEYS and "Value" in self.titles[-1]:
+            header, rows = sparkle.row_per_run(len(self.keys), self.titles, rows, source)
+        return TableReader(source, header, delimiter, rows)
 
 
 def _has_numbers(cells: Sequence[str]) -> bool:
@@ -187,7 +192,7 @@ def below_header(
 ) -> TableReader:
     """Find the header, unless `titles` stand in for it."""
     if titles:
-        return TableReader.of(source, list(titles), delimiter, rows)
+        return TableReader(source, list(titles), delimiter, rows)
     first = list(islice(dropwhile(lambda row: not any(row[1]), rows), SAMPLE_ROWS))
     if not first:
         raise InputError(f"{source} is empty. It needs a header and at least one row.")
@@ -203,5 +208,6 @@ def below_header(
     if several := _header_of_several_rows(cells, place):
         levels, end = several
         return levels.reader(source, delimiter, chain(first[end:], rows))
-    reader = TableReader.of(source, header, delimiter, chain(first[place + 1 :], rows))
-    return replace(reader, top=first[: place + 1])
+    reader = TableReader(source, header, delimiter, chain(first[place + 1 :], rows))
+    reader.top = first[: place + 1]
+    return reader

@@ -224,4 +224,4 @@ def split_stream(
             found = cells(line)
             yield number, [] if found is None else [found.get(path, "") for path in paths]
 
-    return TableReader.of(source, _titles(paths), ",", rows())
+    return TableReader(source, _titles(paths), ",", rows())

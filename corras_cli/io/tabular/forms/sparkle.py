@@ -5,23 +5,9 @@ from collections.abc import Iterator, Sequence
 from corras_cli.errors import InputError, quoted
 from corras_cli.io.tabular.table import Row
 
-_SET = ["InstanceSet", "Instance"]
-
-
-def as_ordinary(
-    header: list[str],
-    keys: list[str],
-    levels: Sequence[list[str]],
-    rows: Iterator[Row],
-    source: str,
-) -> tuple[list[str], Iterator[Row]]:
-    """Rewrite Sparkle's header and rows as an ordinary table's. Others stay as they are."""
-    if keys == _SET:
-        return header[1:], ((line, ["/".join(row[:2]), *row[2:]]) for line, row in rows)
-    kinds = (["Objective", *_SET, "Run"], ["Objective", "Instance", "Run"])
-    if keys in kinds and "Value" in levels[-1]:
-        return _row_per_run(len(keys), levels, rows, source)
-    return header, rows
+INSTANCE_KEYS = ["InstanceSet", "Instance"]
+RUN_KEYS = (["Objective", *INSTANCE_KEYS, "Run"], ["Objective", "Instance", "Run"])
+"""These are the first columns' titles, in a table of features and in one of performance."""
 
 
 def _solvers(keys: int, levels: Sequence[list[str]]) -> dict[int, str]:
@@ -39,7 +25,7 @@ def _objective(title: str) -> str:
     return title if "metric" in marks and name != "status" else name
 
 
-def _row_per_run(
+def row_per_run(
     keys: int, levels: Sequence[list[str]], rows: Iterator[Row], source: str
 ) -> tuple[list[str], Iterator[Row]]:
     solvers, width = _solvers(keys, levels), keys + len(levels[0])
