@@ -12,23 +12,26 @@ SECTION = (
 KEYWORD = rb"(?i:(?:inf|nan).*|subject|such|to|free|%s)" % SECTION
 """Some solver takes a variable or a row of such a name for something else."""
 _WORDS = {
+    b"LABEL": rb"(?:NAME *+:\s++)?+",
+    b"SUM": rb"[-+]?+ *+TERM(?:\s++[-+] *+TERM)*+",
+    b"TERM": rb"(?:NUMBER\s++)?+NAME",
+    b"BOUND": rb"(?:NAME ++(?:(?i:free)|[<>]?= ++VALUE)|VALUE ++<= ++NAME(?: ++<= ++VALUE)?+)",
     b"NAME": rb"(?:(?!(?i:subject|st|s\.t\.)\s)[A-Za-z_][\w.,(){}#$@!']*+)",
     b"VALUE": rb"(?:[-+]?+(?:NUMBER|(?i:inf)\b))",
     b"NUMBER": NUMBER,
+    b"KEYWORD": KEYWORD,
 }
-_LABEL, _TERM = rb"(?:NAME *+:\s++)?+", rb"(?:NUMBER\s++)?+NAME"
-_SUM = rb"[-+]?+ *+%s(?:\s++[-+] *+%s)*+" % (_TERM, _TERM)
-_PLAIN = b"".join(
-    [
-        rb"\s*(?<![ \t])(?i:m(?:in|ax)(?:imize)?)\s+%s(?P<objective>%s)" % (_LABEL, _SUM),
-        rb"(?P<quadratic>\s+\+\s*\[[^]]*+\]\s*/\s*2)?(?P<constant>\s+[-+] *NUMBER)?",
-        rb"\s*\n(?i:subject to|st|s\.t\.)",
-        rb"(?:\s++%s%s\s++[<>]?= *+[-+]?+NUMBER *+(?=\n))++" % (_LABEL, _SUM),
-        rb"(?:\s*\n(?i:bounds)(?:\s++(?:NAME ++(?:(?i:free)|[<>]?= ++VALUE)",
-        rb"|VALUE ++<= ++NAME(?: ++<= ++VALUE)?+) *+(?=\n))*+)?",
-        rb"(?:\s*\n(?i:generals?|integers?|binary|binaries|semi-continuous|(?P<short>bin|gen|semi))",
-        rb" *+(?=\n)(?:\s++(?!%s[\s-])NAME)*+)*\s*\n(?i:end)\s*" % KEYWORD,
-    ]
+"""Each of these words stands for its pattern, in `_PLAIN` and in the words above it."""
+_PLAIN = (
+    # The objective, as in `min obj: 2 x + y + [ x^2 ] / 2 + 5`.
+    rb"\s*(?<![ \t])(?i:m(?:in|ax)(?:imize)?)\s+LABEL(?P<objective>SUM)"
+    rb"(?P<quadratic>\s+\+\s*\[[^]]*+\]\s*/\s*2)?(?P<constant>\s+[-+] *NUMBER)?"
+    # The rows, as in `c1: x - y <= 4`, and the bounds, as in `x free` or `0 <= y <= 9`.
+    rb"\s*\n(?i:subject to|st|s\.t\.)(?:\s++LABELSUM\s++[<>]?= *+[-+]?+NUMBER *+(?=\n))++"
+    rb"(?:\s*\n(?i:bounds)(?:\s++BOUND *+(?=\n))*+)?"
+    # The sections that list the variables of each type, and the end.
+    rb"(?:\s*\n(?i:generals?|integers?|binary|binaries|semi-continuous|(?P<short>bin|gen|semi))"
+    rb" *+(?=\n)(?:\s++(?!KEYWORD[\s-])NAME)*+)*\s*\n(?i:end)\s*"
 )
 for _word, _pattern in _WORDS.items():
     _PLAIN = _PLAIN.replace(_word, _pattern)
@@ -36,7 +39,9 @@ for _word, _pattern in _WORDS.items():
 _GUROBI = (
     rb"(?i)\n[ \t]*+(general +constr\w*|gen(?:eral)? *constrs?|pwlobj|m\w+ +multi-objectives)\s"
 )
+"""This finds a section that only Gurobi reads."""
 _RANGE = rb"\n((?:[^\n:<>]*+:)?+)[ \t]*+([-+]?+%s)\s*+(<=|>=)([^<>=:]++)(?=\3)" % NUMBER
+"""This fits `c: 1 <= x` in `c: 1 <= x <= 2`. Its groups are label, value, sign and terms."""
 _BINARIES = rb"(?is)\n\s*bin(?:ary|aries)?(?=\s)(.*?)\n\s*(?:gen|int|semi|sos|bound|end)[\w-]*\s*\n"
 
 

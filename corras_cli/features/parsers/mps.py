@@ -16,7 +16,9 @@ _HEAD = (b"NAME", b"OBJSENSE", b"OBJSENS")
 _SECTIONS = (*_HEAD, *_ROWS, b"COLUMNS", *_SETS, *_QUADRATIC, *_SPECIAL, b"ENDATA")
 KEYWORD = rb"(?i:%s|CSECTION|OBJNAME)" % b"|".join(_SECTIONS)
 _HEADER = (
+    # A section begins with a lone word, which must be a known one if it is indented,
     rb"\n(?:[ \t]*+(?!(?i:MAX|MIN))(?=[A-Za-z]++[ \t]*+\n)(?:(?<=\n)|(?=%s\s))([A-Za-z]++)"
+    # or with one of the keywords that have more on their line.
     rb"|(NAME|OBJSENSE|OBJNAME|[QC]SECTION|QCMATRIX)(?=[ \t]))(.*)" % KEYWORD
 )
 _PLAIN_ORDER = rb"NAME (OBJSENSE )?ROWS COLUMNS RHS (RANGES )?(BOUNDS )?(?!RANGES|RHS)"
@@ -30,10 +32,12 @@ _PLAIN_LINES = {
     b"RANGES": rb"\1" + _PAIRS,
     b"BOUNDS": _BOUND % (_NAME, _VALUE, _NAME, _VALUE),
 }
-"""In these patterns, \\1 is the name of the set, which must be the same on every line."""
+"""A plain line of each section fits its pattern. \\1 is the set's name in the first line."""
 _UNALIGNED = rb"\n(?! [A-Z ]{2} \S.{7}  \S|.*'MARKER')"
+"""This finds a line whose first fields are not in the columns of the fixed format."""
 _FIXED_FIELDS = ((1, 3), (4, 12), (14, 22), (24, 36), (39, 47), (49, None))
 _RISKY = rb"[^!-~]|\A[$*]|\A(?=%s\Z)." % KEYWORD
+"""In a name, this finds an odd character, a comment's sign, or the start of a whole keyword."""
 
 Section = tuple[bytes, bytes, bytes]
 """A section has its keyword, the rest of that line, and its lines, each after a newline."""

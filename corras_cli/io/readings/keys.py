@@ -155,11 +155,13 @@ def _full_name(
 def _propose_time(proposal: Proposal, free: list[int], measured: list[int]) -> None:
     titled, quality = proposal.titled, proposal.reading.quality
     usual = titled(free, titles.SCORE if quality else titles.TIME)
+    if len(usual) > 1:
+        usual = [place for place in usual if not is_text(proposal.table.columns[place])] or usual
     times = [] if quality else titled(free, titles.ANY_TIME)
     unlike = titled(free, titles.PART_TIME, titles.MEMORY, titles.SPREAD, titles.FACT)
     unlike += titled(free, titles.ROW_NUMBER, titles.MACHINE, titles.OUTCOME, "user|system")
     by_likelihood = (
-        [place for place in usual if not is_text(proposal.table.columns[place])] or usual,
+        usual,
         titled(times, "total ?time"),
         *([place for place in places if place not in unlike] for places in (times, measured)),
         measured or free,

@@ -8,7 +8,7 @@ from corras_cli.errors import option_name
 from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.readings import vocabulary as titles
 from corras_cli.io.readings.points import OpenPoints, commonest, option
-from corras_cli.io.tabular.columns import SAMPLE_CELLS, are_files
+from corras_cli.io.tabular.columns import are_files
 from corras_cli.io.tabular.numbers import is_word, number_of
 from corras_cli.io.tabular.statuses import status_of, truth_of
 from corras_cli.io.tabular.table import Table
@@ -16,7 +16,7 @@ from corras_cli.io.tabular.table import Table
 
 def is_measured(table: Table, place: int) -> bool:
     """Tell whether a column has more numbers than words, and is no flag and no exit code."""
-    cells = set(table.columns[place][:SAMPLE_CELLS])
+    cells = set(table.sample(place))
     numbers = [cell for cell in cells if number_of(cell) is not None]
     is_flag = all(truth_of(cell) is not None for cell in numbers)
     is_code = titles.means(table.header[place], titles.EXIT_CODE)
@@ -24,7 +24,7 @@ def is_measured(table: Table, place: int) -> bool:
 
 
 def has_statuses(table: Table, place: int) -> bool:
-    cells = set(table.columns[place][:SAMPLE_CELLS]) - {""}
+    cells = set(table.sample(place)) - {""}
     known = sum(status_of(cell) is not None or truth_of(cell) is not None for cell in cells)
     is_titled = titles.means(table.header[place], titles.OUTCOME)
     return is_titled or (2 * known > len(cells) and not are_files(cells))

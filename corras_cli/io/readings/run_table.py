@@ -13,7 +13,7 @@ from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.readings import vocabulary as titles
 from corras_cli.io.readings.points import OpenPoints, commonest, listed_sources
 from corras_cli.io.readings.wide import owned, solver_columns
-from corras_cli.io.tabular.columns import SAMPLE_CELLS, Encoded, encode, inline_features, is_among
+from corras_cli.io.tabular.columns import Encoded, encode, inline_features, is_among
 from corras_cli.io.tabular.numbers import DASHES, Numbers, is_gap, number_of, read_numbers
 from corras_cli.io.tabular.statuses import words_of
 from corras_cli.io.tabular.table import Table, normalized, places_titled
@@ -58,7 +58,7 @@ class Column:
         cells = [word.rstrip(" %") for word in self.words]
         # The file's times and its delimiter show what 2,500 or 2.500 means.
         table, rows = self.block.table, range(len(cells))
-        columns = [cells, table.columns[self.block.time][:SAMPLE_CELLS]]
+        columns = [cells, table.sample(self.block.time)]
         (numbers,) = read_numbers(Table("", [self.title, ""], columns, rows, table.delimiter), [0])
         return np.asarray(numbers.values[self.codes])
 
@@ -242,7 +242,7 @@ class RunTable:
         """Yield a few of a column's cells, which is much quicker than `column`."""
         for block in self.blocks:
             if (place := block.own.get(title, block.shared.get(title))) is not None:
-                yield from block.table.columns[place][:SAMPLE_CELLS]
+                yield from block.table.sample(place)
 
     def sources(self, runs: Array) -> str:
         """Name the files that hold these runs."""

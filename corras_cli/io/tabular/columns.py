@@ -23,8 +23,6 @@ INSTANCE = (
     *("dataset", "datafile", *VAGUE),
 )
 SOLVER = ("solver", "solvername", "algorithm", "algorithmname", "algo", "tool", "planner", "method")
-SAMPLE_CELLS = 200
-"""This many cells of a column are enough to tell what kind of thing it holds."""
 
 _FILE = re.compile(r".\.(?!(sh|py|exe|jar|bin|pl|jl|js)$)[a-z][a-z\d]{1,6}$")
 """This fits a name with an extension that isn't a program's."""

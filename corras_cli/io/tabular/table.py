@@ -11,6 +11,8 @@ from corras_cli.io.files import limits
 
 SEPARATOR = "\0"
 """This stands between packed cells. No text that corras reads holds it."""
+_SAMPLE_CELLS = 200
+"""This many cells of a column are enough to tell what kind of thing it holds."""
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 Row = tuple[int, list[str]]
@@ -59,6 +61,9 @@ class PackedColumns(Sequence[Sequence[str]]):
 
     def __getitem__(self, place: int) -> Sequence[str]:  # type: ignore[override]
         return [] if (text := self._packed[place]) is None else self._split(text, SEPARATOR)
+
+    def first_cells(self, place: int, count: int) -> Sequence[str]:
+        return [] if (text := self._packed[place]) is None else text.split(SEPARATOR, count)[:count]
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,6 +164,12 @@ class Table:
         """Return the table with other cells in the columns at these places."""
         columns = [changed.get(place) or self.columns[place] for place in range(len(self.header))]
         return replace(self, columns=columns)
+
+    def sample(self, place: int) -> Sequence[str]:
+        """Return a column's first cells, without unpacking the others."""
+        if isinstance(self.columns, PackedColumns):
+            return self.columns.first_cells(place, _SAMPLE_CELLS)
+        return self.columns[place][:_SAMPLE_CELLS]
 
     def keys(self, places: Sequence[int]) -> Sequence[str]:
         """Return each row's cells in these columns, joined with slashes to one name."""

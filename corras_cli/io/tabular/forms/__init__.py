@@ -2,6 +2,7 @@
 
 import io
 import os
+import sys
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -33,10 +34,7 @@ _NO_FRAMING = Framing()
 
 def is_frame(source: Any) -> "TypeGuard[DataFrame]":
     """Tell whether this is a DataFrame, without importing pandas."""
-    return any(
-        (kind.__module__.partition(".")[0], kind.__name__) == ("pandas", "DataFrame")
-        for kind in type(source).__mro__
-    )
+    return isinstance(source, getattr(sys.modules.get("pandas"), "DataFrame", ()))
 
 
 def _without_sheet(path: Path) -> tuple[Path, str | None]:
