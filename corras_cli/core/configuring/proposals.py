@@ -9,6 +9,8 @@ import numpy as np
 from corras_cli.core.configuring.prospects import Prospects
 from corras_cli.core.configuring.space import Configuration, Space
 
+GREED = 2.5
+"""A value is drawn in proportion to this power of its record, so that a good one soon leads."""
 PROVEN = 3
 """A parameter that a member of the team has changed is changed this much more often."""
 
@@ -66,7 +68,7 @@ def proposals(
             if (own := space.parameters[name]).choices[option : option + 1]
             != (now.get(name, own.default),)
         ]
-        weights = luck([(solver, *other) for other in others])
+        weights = luck([(solver, *other) for other in others]) ** GREED
         weights *= [PROVEN if (solver, name) in proven else 1 for name, _ in others]
         # In a large space most changes do nothing, so more are made at a time.
         count = 1 + rng.poisson(math.sqrt(len(space.parameters)) / 2)

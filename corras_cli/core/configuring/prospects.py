@@ -22,7 +22,7 @@ TRIFLE = 0.1
 BANDS = 5
 """Instances are put into so many bands by their cost, and each is expected to be like its band."""
 PRIOR_RUNS, PRIOR_EASE = 3, 0.1
-PRIOR_WINS = 0.5
+PRIOR_WINS = 1
 """Each estimate starts from so many imagined runs or wins, so that one run can't settle it."""
 
 

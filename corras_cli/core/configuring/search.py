@@ -23,8 +23,10 @@ NEAR_MISSES = 3
 """Besides the members, so many of the best candidates are parents of new ones."""
 DRAWS = 8
 """If so many draws for each place don't fill a field, the spaces have run out of candidates."""
-FIRST_LIMIT = 1 / 8
+FIRST_LIMIT = 1 / 16
 """A race's runs get at least this share of the cutoff, unless the team needs less."""
+ADMISSION_LIMIT = 1.25
+"""A winner's runs get this many times a race's limit, so that its narrow wins stand."""
 HANDICAP = 1.5
 """A selector sometimes errs and shares out the time, so all members but one cost this much more."""
 WORTH, LEAST_WORTH = 0.04, 0.005
@@ -118,10 +120,9 @@ class Search:
         return not any(map(set(own.changes).issuperset, faults))
 
     def _leading(self, prospects: Prospects) -> list[Configuration]:
-        """Rank the candidates that have won something and promise enough, the best first."""
-        promising = (prospects.won > 0) & (prospects.gain >= self._worth(prospects.paid.sum()))
+        """Rank the candidates that have won anything, since small steps add up to large gains."""
         order = np.argsort(-prospects.gain, kind="stable")
-        ranked = (prospects.configurations[place] for place in order[promising[order]])
+        ranked = (prospects.configurations[place] for place in order[prospects.won[order] > 0])
         return list(filter(self._is_open, ranked))
 
     def _runs(self, own: Configuration) -> int:
@@ -164,8 +165,8 @@ class Search:
         """Run the winner everywhere, long enough to see whether it could replace a member."""
         paid = prospects.paid
         finalist = self._simplified(winner, prospects)
-        ceiling = 2 * self._ceiling(paid)
-        limits = self._limits(np.where(paid < self.seen.cutoff, 3 * paid + ceiling / 2, ceiling))
+        ceiling = ADMISSION_LIMIT * self._ceiling(paid)
+        limits = self._limits(np.minimum(2 * paid + ceiling / 4, ceiling))
         self._make((finalist, instance, limit) for instance, limit in enumerate(limits.tolist()))
         self._winners.add(winner)
         if finalist not in self.finalists:
@@ -173,11 +174,12 @@ class Search:
         return finalist
 
     def admit_winners(self) -> Prospects:
-        """Admit the best candidate that isn't refuted, and any that has already won enough."""
+        """Admit the best candidate if it promises half a member's worth, and any that won it."""
         is_first = True
         while leading := self._leading(prospects := Prospects.of(self.seen, self.team())):
-            won = prospects.wins[prospects.configurations.index(leading[0])] @ prospects.paid
-            if not is_first and won < self._worth(prospects.paid.sum()):
+            place, paid = prospects.configurations.index(leading[0]), prospects.paid
+            gain = 2 * prospects.gain[place] if is_first else prospects.wins[place] @ paid
+            if gain < self._worth(paid.sum()):
                 break
             is_first &= self._admit(leading[0], prospects) in self.seen.refuted
         return prospects

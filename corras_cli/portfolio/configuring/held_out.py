@@ -119,8 +119,8 @@ class Split:
         testing = self.scenario.take(np.flatnonzero(~self.searched))
         names = {"default": default, "best_single": self.best(members)}
         outcomes = {role: _alone(testing, name) for role, name in names.items()}
-        tested = score_saved(fitted(self.training, members, self.settings), testing, True, 1).tested
-        outcomes["portfolio"] = tested.schedule or tested.top_pick
+        selector = fitted(self.training, members, self.settings)
+        outcomes["portfolio"] = score_saved(selector, testing, True, 1).tested.final
         _, sets = np.unique(self.sets[~self.searched], return_inverse=True)
         return HeldOut(testing, names, outcomes, sets)
 
