@@ -1,5 +1,6 @@
 """Find the installed solvers that suit some instances, try them, and write a first YAML file."""
 
+import hashlib
 import json
 import re
 import tomllib
@@ -11,7 +12,9 @@ from typing import Any
 
 from corras_cli.errors import InputError, quoted
 from corras_cli.features.kinds import KINDS, TEXT
-from corras_cli.io.files.atomic import write_file
+from corras_cli.io.files.atomic import check_output, write_file
+from corras_cli.io.files.limits import YAML_BYTES
+from corras_cli.io.files.text import read_bytes
 from corras_cli.judging import Judge
 from corras_cli.portfolio.config import read_solver
 from corras_cli.portfolio.processes.limits import Limit
@@ -29,10 +32,8 @@ _INSTALLERS = {
     "apt": "On Debian or Ubuntu: sudo apt install",
     "conda": "With conda: conda install -c conda-forge",
 }
-_TEMPLATE = """\
-# Written by `corras init`, which replaces it only while it is unedited.
-# Each instance is {title}.
-
+_CHECKSUM_LINE = "# Written by `corras init`, which replaces it only while it is unedited ({}).\n"
+_TEMPLATE = """
 # The seconds of wall-clock time for each run. `corras collect` takes at most
 # instances × solvers × cutoff, and can be stopped and started again.
 cutoff: {cutoff:.12g}
@@ -137,6 +138,21 @@ def install_hints(absent: Sequence[Candidate]) -> Iterator[str]:
             yield " ".join([start, *dict.fromkeys(packages)])
 
 
+def _with_checksum(body: str) -> str:
+    """Put a checksum in the first line, by which `init` can tell that nobody edited the file."""
+    return _CHECKSUM_LINE.format(hashlib.sha256(body.encode()).hexdigest()[:8]) + body
+
+
+def check_replaceable(path: Path) -> None:
+    check_output(path)
+    text = read_bytes(path, YAML_BYTES).decode(errors="replace") if path.is_file() else ""
+    if text and text != _with_checksum(text.partition("\n")[2]):
+        raise InputError(
+            f"{path} exists, and is not as `corras init` wrote it, so it was left as it is. "
+            "Remove it, or name another file with --output."
+        )
+
+
 def yaml_text(kind: str, found: Sequence[Candidate], cutoff: float) -> str:
     def line(candidate: Candidate) -> str:
         args = f', args: "{candidate.args}"' if candidate.args else ""
@@ -147,4 +163,5 @@ def yaml_text(kind: str, found: Sequence[Candidate], cutoff: float) -> str:
 
     ordered = sorted(found, key=lambda candidate: not candidate.works)
     lines, example = "\n".join(map(line, ordered)), ordered[0].preset.name
-    return _TEMPLATE.format(title=KINDS[kind].title, cutoff=cutoff, solvers=lines, example=example)
+    body = _TEMPLATE.format(cutoff=cutoff, solvers=lines, example=example)
+    return _with_checksum(f"# Each instance is {KINDS[kind].title}.\n{body}")

@@ -288,6 +288,8 @@ def test_init_finds_the_solvers_that_work(lab, corras, installed, monkeypatch, c
     monkeypatch.setenv("PATH", os.fspath(lab.root / "bin"))
     lab.instances("p", text=content)
     assert corras("init", "in", "--format", "json").json["solvers"] == list(programs)
+    # A checkout or a copy loses the file's time, and leaves it unedited.
+    (lab.root / "solvers.yaml").touch()
     assert corras("init", "in", "--cutoff", 50).code == 0
     written = yaml.safe_load((lab.root / "solvers.yaml").read_text())
     assert (written["cutoff"], tuple(written["solvers"])) == (50, programs)

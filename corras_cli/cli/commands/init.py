@@ -12,14 +12,18 @@ from corras_cli.cli.terminal import Format, FormatOption, progress, show
 from corras_cli.errors import InputError, counted
 from corras_cli.features.folders import common_extractor, kind_or_none
 from corras_cli.features.kinds import KINDS
-from corras_cli.io.files.atomic import check_output, write_file
+from corras_cli.io.files.atomic import write_file
 from corras_cli.io.files.compressed import suffix_of
-from corras_cli.io.files.kinds import Kind
 from corras_cli.portfolio.config import read_solver
-from corras_cli.portfolio.starter import Candidate, candidates, install_hints, yaml_text
+from corras_cli.portfolio.starter import (
+    Candidate,
+    candidates,
+    check_replaceable,
+    install_hints,
+    yaml_text,
+)
 from corras_cli.report.blocks import Listing
 
-STARTER = Kind("a YAML file of solvers")
 _BY_HAND = (
     "For a solver of your own, write the YAML file yourself, with `cutoff: 60` and, under "
     '`solvers:`, a line such as `mine: "./mysolver {instance}"`.'
@@ -67,7 +71,7 @@ def command(
     corras init --list instances.txt
     ```
     """
-    check_output(output, kind=STARTER)
+    check_replaceable(output)
     source, files = found_instances(instances, list_file, pattern, None, solvers=None)
     kinds = {name: kind_or_none(*own) for name, own in files.items()}
     kind = common_extractor(kinds, "Give instances of one kind, as with --pattern.").kind
@@ -75,7 +79,7 @@ def command(
     with progress("Trying the solvers"):
         found = candidates(kind, suffixes)
     _require_solvers(found, source, KINDS[kind].title)
-    write_file(output, yaml_text(kind, found, cutoff), STARTER)
+    write_file(output, yaml_text(kind, found, cutoff))
     rows = [(c.name, str(c.program or ""), c.state) for c in found]
     table = Listing("Solvers", ("solver", "program", "state"), rows)
     given = ["--list", str(source)] if list_file else [str(source)]
