@@ -25,7 +25,7 @@ from corras_cli.io.datasets.assembly import assemble, check_choice
 from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.datasets.records import Records
 from corras_cli.io.datasets.side_tables import with_inline_features, with_side_tables
-from corras_cli.io.files.versioned import is_model_file
+from corras_cli.io.files.kinds import MODEL
 from corras_cli.io.readings.interpret import RunsFile, interpret
 from corras_cli.io.readings.points import OpenPoints, listed_sources
 from corras_cli.io.readings.stated import with_reading
@@ -57,7 +57,7 @@ def _check_is_table(path: Path) -> None:
     in_scenario = path.with_name("description.txt").exists()
     if in_scenario and (path.suffix == ".arff" or path.name == "description.txt"):
         raise InputError(f"{path} is one file of a scenario. Give its directory: {path.parent}")
-    if is_model_file(path):
+    if MODEL.is_at(path):
         raise InputError(
             f"{path} is a model, and runtime data is needed here. To use a model, run "
             f"`corras select {path} features.csv` or `corras evaluate {path} DATA`."

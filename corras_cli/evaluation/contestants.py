@@ -11,7 +11,7 @@ from corras_cli.core.arrays import Array
 from corras_cli.errors import InputError, counted, listed, quoted
 from corras_cli.evaluation.scoring import Outcome, score_selector
 from corras_cli.evaluation.unseen import new_instances
-from corras_cli.io.files.versioned import is_model_file
+from corras_cli.io.files.kinds import MODEL
 from corras_cli.io.tabular.forms import read_source
 from corras_cli.scenario import Scenario
 from corras_cli.selection.policies import following
@@ -102,7 +102,7 @@ def resolve(given: Given, role: str, scenario: Scenario, encoding: str) -> tuple
     if isinstance(given, str) and given in scenario.solvers:
         return given, dict.fromkeys(scenario.instances, given)
     path = Path(given)
-    if is_model_file(path) or (path.suffix == ".pkl" and path.exists()):
+    if MODEL.is_at(path) or (path.suffix == ".pkl" and path.exists()):
         return str(path), Selector.load(path)
     # A workbook's sheet follows its name after a hash sign.
     if path.is_dir() or not (path.exists() or Path(str(path).partition("#")[0]).is_file()):

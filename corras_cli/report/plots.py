@@ -7,18 +7,13 @@ import warnings
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from corras_cli.errors import InputError
 from corras_cli.io.files.atomic import write_file
 from corras_cli.io.files.kinds import PLOT
 from corras_cli.report.blocks import printable
 from corras_cli.report.charts.chart import MOST_MARKERS, Axis, Chart, Series
-from corras_cli.report.charts.parameters import regret_chart, tuning_chart
-
-if TYPE_CHECKING:
-    from corras_cli.online.replay import Replay
-    from corras_cli.tuning.result import Tuning
 
 SUFFIXES = (".png", ".svg", ".pdf")
 LEGEND_WIDTH, LABEL_WIDTH = 40, 50
@@ -111,11 +106,3 @@ def write_plot(
         buffer = io.BytesIO()
         canvas.savefig(buffer, format=path.suffix[1:].lower(), dpi=110)
     write_file(path, buffer.getvalue(), PLOT)
-
-
-def plot_tuning(path: Path, tuning: "Tuning", parameter: str, logarithmic: bool) -> None:
-    write_plot(path, [tuning_chart(tuning, parameter, logarithmic)])
-
-
-def plot_regret(path: Path, replay: "Replay") -> None:
-    write_plot(path, [regret_chart(replay)])

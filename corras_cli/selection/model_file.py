@@ -12,7 +12,7 @@ from corras_cli.io.files import limits
 from corras_cli.io.files.atomic import write_file
 from corras_cli.io.files.kinds import MODEL
 from corras_cli.io.files.text import read_bytes
-from corras_cli.io.files.versioned import check_format, is_model_file, stamped
+from corras_cli.io.files.versioned import check_format, stamped
 from corras_cli.selection.model import Model
 from corras_cli.selection.schema import VERSION, arguments, plain_record
 from corras_cli.selection.upgrades import UPGRADES
@@ -66,7 +66,7 @@ def _unpickle(content: bytes) -> Any:
 
 def read_model(path: Path) -> tuple[Model, int]:
     """Return the model in a file of any released format version, and that version."""
-    if (path.is_file() or path.is_dir()) and not is_model_file(path):
+    if (path.is_file() or path.is_dir()) and not MODEL.is_at(path):
         raise InputError(
             f"{path} is {'not a corras model' if path.stat().st_size else 'empty'}. The model "
             f"comes first on the command line; make one with `corras fit DATA -o model.pkl`. "

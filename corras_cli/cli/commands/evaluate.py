@@ -24,8 +24,8 @@ from corras_cli.evaluation.report import Report, summarise
 from corras_cli.evaluation.saved import evaluate
 from corras_cli.io.datasets.options import DataOptions
 from corras_cli.io.files.atomic import write_file
-from corras_cli.io.files.kinds import JUNIT, PAGE, PLOT
-from corras_cli.io.files.versioned import is_model_file, to_json
+from corras_cli.io.files.kinds import JUNIT, MODEL, PAGE, PLOT
+from corras_cli.io.files.versioned import to_json
 from corras_cli.parallel import Workers
 from corras_cli.report.advice import advice_lines
 from corras_cli.report.blocks import NARROW
@@ -76,8 +76,8 @@ class _Files:
 
 def _saved_model(paths: list[Path], given: Given, seed: int | None) -> Selector | None:
     """Load the model at the first path, if that is one."""
-    saved = is_model_file(paths[0])
-    if any(map(is_model_file, paths[1:])) or (saved and len(paths) == 1):
+    saved = MODEL.is_at(paths[0])
+    if any(map(MODEL.is_at, paths[1:])) or (saved and len(paths) == 1):
         raise InputError("Give one model, and then its data: corras evaluate model.pkl DATA")
     if not saved:
         return None

@@ -19,7 +19,8 @@ from corras_cli.io.files.kinds import PLOT
 from corras_cli.online.replay import greedy_costs, replay
 from corras_cli.online.state import Feedback
 from corras_cli.report.blocks import Listing
-from corras_cli.report.plots import check_plot, plot_regret
+from corras_cli.report.charts.parameters import regret_chart
+from corras_cli.report.plots import check_plot, write_plot
 from corras_cli.tuning.graphs import read_graph
 from corras_cli.tuning.greedy import greedy_curves
 
@@ -111,6 +112,6 @@ def command(
         order = np.random.default_rng(seed).permutation(len(costs)) if shuffle else slice(None)
         result = replay(costs[order], choices, feedback.value, seed)
         if plot:
-            plot_regret(plot, result)
+            write_plot(plot, [regret_chart(result)])
     report = result.to_json()
     show_record(style, report, [_table(report), f"Costs are {unit}."])

@@ -23,7 +23,8 @@ from corras_cli.io.files.atomic import check_output
 from corras_cli.io.files.instances import find_instances
 from corras_cli.io.files.kinds import PLOT
 from corras_cli.parallel import Workers
-from corras_cli.report.plots import check_plot, plot_tuning
+from corras_cli.report.charts.parameters import tuning_chart
+from corras_cli.report.plots import check_plot, write_plot
 from corras_cli.report.tunings import tuning_document, tuning_table
 from corras_cli.tuning import tune_step_size
 from corras_cli.tuning.graphs import read_graph
@@ -50,7 +51,7 @@ def show_tuning(
     show(style, tuning.to_json(), tuning_document(tuning, name), tuning_table(tuning, name))
     if plot:
         with progress("Drawing"):
-            plot_tuning(plot, tuning, name, logarithmic)
+            write_plot(plot, [tuning_chart(tuning, name, logarithmic)])
 
 
 def greedy(

@@ -62,7 +62,7 @@ class Prospects:
 
     @property
     def merit(self) -> Array:
-        return (self.won + PRIOR_WINS) / (self.expected + PRIOR_WINS)
+        return np.asarray((self.won + PRIOR_WINS) / (self.expected + PRIOR_WINS))
 
     @property
     def gain(self) -> Array:

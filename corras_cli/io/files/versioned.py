@@ -7,7 +7,6 @@ from typing import Any
 
 from corras_cli.errors import InputError
 from corras_cli.io.files import limits
-from corras_cli.io.files.kinds import MODEL
 from corras_cli.io.files.text import read_bytes
 
 
@@ -23,10 +22,6 @@ def check_format(document: Any, kind: str, version: int, source: Path) -> None:
         )
     if found not in range(1, version + 1):
         raise InputError(f"{source} is damaged: it has no valid format version.")
-
-
-def is_model_file(path: Path) -> bool:
-    return MODEL.is_at(path)
 
 
 def stamped(kind: str, version: int, content: Mapping[str, Any]) -> dict[str, Any]:
