@@ -87,9 +87,18 @@ def test_no_candidate_is_raced_on_a_held_out_instance_or_its_copy(lab, corras):
 
 
 def test_without_a_gain_the_model_runs_the_defaults(lab, corras):
-    prepare(lab, "test $2 = plain && echo sat || echo unknown", count=4)
+    script = "test $2 = plain && echo sat || echo unknown"
+    prepare(lab, script, {"mode": PARAMETERS["mode"]}, count=4)
     assert "No gain" in corras(*CONFIGURE).out
     assert Selector.load("out/model.pkl").solvers == lab.scenario().solvers == ("mine",)
+
+
+def test_reused_runs_are_not_taken_for_a_slow_machine(lab, corras):
+    modes = {"mode": {"choices": ["plain", "low"], "default": "plain"}}
+    prepare(lab, "sleep 0.3; test $2 = plain && echo sat || echo unknown", modes, count=3)
+    corras(*CONFIGURE, "--keep", 1)
+    # A row takes a second. Only at a twentieth of that pace would 15 s be too few for one.
+    assert corras(*CONFIGURE, "--budget", 15 / 3600, *JSON).json["ending"] == "nothing left to gain"
 
 
 def test_a_configuration_that_contradicts_the_defaults_is_out_and_is_named(lab, corras):

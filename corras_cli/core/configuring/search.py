@@ -23,8 +23,8 @@ NEAR_MISSES = 3
 """Besides the members, so many of the best candidates are parents of new ones."""
 DRAWS = 8
 """If so many draws for each place don't fill a field, the spaces have run out of candidates."""
-FIRST_LIMIT = 1 / 16
-"""A race's runs get at least this share of the cutoff, unless the team needs less."""
+DOUBLINGS = 4
+"""The shortest limit of a race reaches the cutoff when it has been doubled so many times."""
 ADMISSION_LIMIT = 1.25
 """A winner's runs get this many times a race's limit, so that its narrow wins stand."""
 HANDICAP = 1.5
@@ -104,13 +104,16 @@ class Search:
         cutoff = self.seen.cutoff
         return np.minimum(wanted, cutoff) if self.seen.timed else np.full(len(wanted), cutoff)
 
+    @property
+    def _stretch(self) -> int:
+        """Each barren round doubles the limit, until that is the cutoff and starts over."""
+        return 1 << self._barren % (DOUBLINGS + 1) if self.seen.timed else 1
+
     def _ceiling(self, paid: Array) -> float:
-        """Most wins come quickly. Longer runs are tried when rounds have found nothing."""
+        """Return the limit of a race's runs. Most wins come quickly, so it is short at first."""
         cutoff = self.seen.cutoff
         typical = float(np.median(paid[paid < cutoff])) if paid.min() < cutoff else 0
-        # The factors 1, 2, 1, 4, 1, 2, 1, 8, … give each length about the same share of the time.
-        factor = max(self._barren & -self._barren, 1)
-        return max(FIRST_LIMIT * cutoff, typical) * factor
+        return max(cutoff / (1 << DOUBLINGS), typical) * self._stretch
 
     def _is_open(self, own: Configuration) -> bool:
         """A candidate that has all the changes of a refuted one is likely to have its fault too."""
@@ -196,6 +199,8 @@ class Search:
     ) -> dict[Configuration, int]:
         """Draw new candidates. Once a space runs out of those, earlier ones get further runs."""
         (count, runs), near = STAGES[0], self._leading(prospects)[:NEAR_MISSES]
+        # Long runs are dear, and are better spent on many candidates than on a few.
+        runs = runs if self._stretch == 1 else 1
         parents = list(dict.fromkeys([*team, *self.given, *near]))
         drawn = proposals(self.spaces, team, parents, prospects, self.rng)
         new = (c for c in islice(drawn, DRAWS * count * self.width) if c not in self.seen.results)

@@ -29,6 +29,8 @@ ROWS_FOR_SEARCH = 3
 PROBING_SHARE = 0.05
 AFTER_RACING, AFTER_ADMITTING = 0.8, 0.45
 """Races, and then admissions, end while this share of a row's time is left for a last member."""
+ASSUMED_SHARE = 0.05
+"""The pace starts as if so much of the budget had gone ideally, since all runs may be reused."""
 CLOSING_SECONDS, CLOSING_SHARE = 3, 0.005
 """This much of the budget is kept for starting corras, fitting the model and writing it."""
 RUNS_PER_WIDTH = 8
@@ -157,10 +159,9 @@ class Configurator:
 
     def _pace(self) -> float:
         """Return the solver time that a second buys. Checks and waits make it less than ideal."""
-        ideal, seconds = self.recorder.at_a_time, time.monotonic() - self._start
-        return float(
-            np.clip((self._earlier + self.recorder.solver_seconds) / seconds, ideal / 20, ideal)
-        )
+        ideal, assumed = self.recorder.at_a_time, ASSUMED_SHARE * self.task.budget
+        bought = self._earlier + self.recorder.solver_seconds + ideal * assumed
+        return min(bought / (time.monotonic() - self._start + assumed), ideal)
 
     def _last_moment(self, search: Search, spare: float) -> float:
         """Return when the team's rows must be begun, with a share of a further row to spare."""

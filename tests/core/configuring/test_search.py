@@ -88,6 +88,22 @@ def test_a_parameter_is_reached_through_its_condition_but_not_against_a_ban():
     assert changes(search) == [(("inner", "1"), ("mode", "5"))]
 
 
+def test_a_slow_solution_is_found_for_a_few_rows_of_time():
+    def factor(values, instance):
+        is_easy, is_on = instance % 10 == 0, values["idle0"] == "1"
+        return (0.05 if is_easy else 0.6 if is_on else 9) * CUTOFF / BASE[instance]
+
+    search, log = searched({"s": Space(IDLE)}, factor, rounds=5)
+    assert changes(search) == [(("idle0", "1"),)]
+    assert sum(time for own, _, time in log if own.changes) < 3 * INSTANCES * CUTOFF
+
+
+def test_small_steps_add_up():
+    """No one change saves what a member must, and all of them together save a fifth."""
+    search, _ = searched({"s": Space(IDLE)}, lambda v, _: 0.97 ** [*v.values()].count("1"))
+    assert max(map(len, changes(search))) >= 4
+
+
 def test_the_search_does_not_end_before_it_has_tried_the_whole_cutoff():
     def factor(values, instance):
         return (0.9 if values["mode"] == "2" else 2) * CUTOFF / BASE[instance]
