@@ -90,6 +90,13 @@ def test_further_measures_can_be_fitted_on(tmp_path):
         load_scenario(tmp_path, DataOptions(time_unit="s"))
 
 
+def test_a_wrong_answer_can_be_given_another_status_as_in_a_table(tmp_path):
+    export_aslib(AWKWARD, tmp_path / "out")
+    assert load_scenario(tmp_path / "out").statuses[1, 0, 0] == WRONG
+    restated = load_scenario(tmp_path / "out", DataOptions(not_run=("wrong",)))
+    assert restated.statuses[1, 0, 0] == NOT_RUN
+
+
 def test_a_run_that_was_filled_in_later_counts(tmp_path):
     export_aslib(AWKWARD, tmp_path / "out")
     path = tmp_path / "out" / "algorithm_runs.arff"
