@@ -33,8 +33,9 @@ WORTH, LEAST_WORTH = 0.04, 0.005
 """A member must save this share of the team's cost, and this share of the defaults' besides."""
 WITNESSES = 8
 """A winner's changes are undone on so many of the instances where it gained most."""
-SLOWER, LEAST_LOSS, MOST_LOSS = 0.25, 0.02, 0.2
-"""Undoing a change may raise the cost by the first share, held between the others of the gain."""
+SLOWER, LEAST_LOSS, MOST_LOSS = 0.5, 0.05, 0.2
+"""Undoing a change may raise the cost by the first share, since a machine's speed drifts that far.
+That allowance is held between the other two shares of the winner's gain."""
 PATIENCE, LEAST_ROUNDS = 10, 4
 """The search gives up after so many barren candidates for each option, and so many rounds."""
 

@@ -65,6 +65,21 @@ def test_steady_gains_are_combined_in_one_member():
     assert 300 < int(found["size"]) < 3000
 
 
+def test_a_machine_that_slows_down_does_not_make_idle_settings_matter():
+    seen, winner = Observations(8, CUTOFF), Configuration.of("s", {"mode": "1", "idle0": "1"})
+
+    def run(requests):
+        for own, instance, _ in requests:
+            seen.add(own, instance, 4.2 if ("mode", "1") in own.changes else math.inf, math.inf)
+
+    run((Configuration("s"), instance, CUTOFF) for instance in range(8))
+    for instance in range(8):
+        seen.add(winner, instance, 3, math.inf)
+    search = Search({"s": Space({"mode": MODE, **IDLE})}, seen, run, 6, np.random.default_rng(0))
+    search.admit_winners()
+    assert changes(search) == [(("mode", "1"),)]
+
+
 def test_noise_is_no_gain_and_hopeless_runs_are_stopped():
     search, log = searched({"s": Space(IDLE)}, lambda *_: 1)
     assert (search.team(), search.ended) == ([Configuration("s")], True)
