@@ -80,6 +80,9 @@ def failure_of(word: str) -> Status | None:
 @lru_cache(4096)
 def status_of(word: str) -> Status | None:
     """Return the status that a word stands for, or None if the word is unknown."""
+    if word.replace(".", "").isdigit():
+        # Most cells are times, on which trying each pattern is wasted.
+        return None
     words, denials = _DENIED.subn("", words_of(word))
     if denials and not (words := words.strip(" ,;:().")):
         return Status.OK

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from corras_cli.errors import InputError, listed, quoted, raise_all
 from corras_cli.io.files import limits
@@ -143,10 +143,17 @@ class Table:
             )
         return places[0]
 
+    @cached_property
+    def _by_title(self) -> dict[str, list[int]]:
+        """A wide table asks once for each column, which must not go through all of the titles."""
+        places: dict[str, list[int]] = {}
+        for place, title in enumerate(self.header):
+            places.setdefault(compacted(title), []).append(place)
+        return places
+
     def known(self, names: Iterable[str]) -> list[int]:
         """Find the columns with one of these `compacted` titles, in the order of the names."""
-        titles = list(map(compacted, self.header))
-        return [p for name in names for p, title in enumerate(titles) if title == name]
+        return [place for name in names for place in self._by_title.get(name, ())]
 
     def titles(self, places: Iterable[int]) -> list[str]:
         return [self.header[place] for place in places]
