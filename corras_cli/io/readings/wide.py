@@ -103,12 +103,12 @@ def _holds_runs(table: Table, place: int, reading: DataOptions) -> bool:
     return all_failed and is_complete and not means(table.header[place], titles.OUTCOME)
 
 
-def _is_fact(table: Table, place: int, reading: DataOptions) -> bool:
+def _is_fact(table: Table, place: int, reading: DataOptions, families: list[int]) -> bool:
     """Tell whether a column of numbers is about the instance, by its title or as a flag."""
     title, cells = table.header[place], table.columns[place]
     if title in (*reading.keep_name, *reading.only):
         return False
-    if reading.group_by and place in table.matching(reading.group_by):
+    if place in families:
         return True
     if means(title, titles.FACT, titles.MEMORY):
         return not any(map(failure_of, set(cells)))
@@ -133,7 +133,8 @@ def propose_solvers(proposal: Proposal, free: list[int]) -> None:
     if reading.solvers:
         return
     runs = [place for place in free if _holds_runs(table, place, reading)]
-    numeric = [place for place in runs if not _is_fact(table, place, reading)]
+    families = table.matching(reading.group_by) if reading.group_by else []
+    numeric = [place for place in runs if not _is_fact(table, place, reading, families)]
     marked = [place for place in free if table.header[place].casefold().startswith(_ALGO_PREFIX)]
     if columns.inline_features(table) and marked:
         times = numeric = marked
